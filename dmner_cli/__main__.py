@@ -1,0 +1,3 @@
+from dmner_cli.commands.app import main
+
+main()

@@ -1,0 +1,82 @@
+"""The `dmner` program: its commands, and the one place where a failure becomes an exit status."""
+
+import errno
+import logging
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from dmner_cli import __version__
+from dmner_cli.commands.console import console
+from dmner_cli.errors import DmnerError, UsageError, first_line
+
+log = logging.getLogger("dmner_cli")
+
+# Each is a function of the same name in a module of the same name, which imports the library only when run.
+_COMMANDS = "detect match index score filter convert view refine vote label train distill train_encoder"
+_REMEDIES = {
+    errno.ENOENT: "check the path",
+    errno.EISDIR: "name a file",
+    errno.EACCES: "check its permissions",
+    errno.ENOSPC: "free some space or write elsewhere, then run the command again",
+    errno.EDQUOT: "free some space or write elsewhere, then run the command again",
+}
+
+app = typer.Typer(
+    name="dmner",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in _COMMANDS.split():
+    if find_spec(f"dmner_cli.commands.{_name}"):
+        app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dmner {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _dmner(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find biomedical names in text, and link them to identifiers.
+
+    \b
+    Example:
+      cat abstracts.txt | dmner detect | dmner match > out.jsonl
+    """
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, DmnerError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno:
+        remedy = _REMEDIES.get(error.errno)
+        return f"{error.filename or 'output'}: {error.strerror}" + (f"; {remedy}" if remedy else "")
+    return f"unexpected {type(error).__name__}: {first_line(error)}; DMNER_TRACEBACK=1 shows where"
+
+
+def main() -> None:
+    log.addHandler(console)
+    log.setLevel(console.level)
+    log.propagate = False
+    try:
+        app(prog_name="dmner")
+    except Exception as error:
+        if os.environ.get("DMNER_TRACEBACK"):
+            raise
+        log.error("%s", _describe(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        console.clear()

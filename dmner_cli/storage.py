@@ -1,0 +1,58 @@
+"""Where dmner's own files lie, and how they are written: whole or not at all, and versioned."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dmner_cli.errors import DmnerError
+
+_PACKAGE = Path(__file__).parent
+# A wheel holds the data inside the package, and a clone beside it.
+_DATA = _PACKAGE if (_PACKAGE / "models").is_dir() else _PACKAGE.parent
+BUNDLED_MODELS = _DATA / "models"
+BUNDLED_DICTIONARIES = _DATA / "dictionaries"
+
+
+def cache_folder() -> Path:
+    """Holds only what can be made again."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dmner"
+
+
+@contextmanager
+def atomically(target: Path) -> Iterator[Path]:
+    """Yield a path at which to make a file or folder, which replaces `target` once it is complete."""
+    target = target.resolve()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", suffix=".partial", dir=target.parent))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(target)) from error
+    draft, previous = scratch / "new", scratch / "old"
+    try:
+        yield draft
+        for path in draft.rglob("*") if draft.is_dir() else [draft]:
+            if path.is_file():
+                with path.open("rb+") as written:
+                    os.fsync(written.fileno())
+        if draft.is_dir() and target.exists():
+            target.rename(previous)
+        draft.replace(target)
+    except OSError as error:
+        error.filename = error.filename or str(target)
+        raise
+    finally:
+        if previous.exists() and not target.exists():
+            previous.rename(target)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def check_version(path: Path, kind: str, found: int, supported: int) -> None:
+    """Refuse a stored `kind` of thing (a model, an index) that a later release wrote."""
+    if found > supported:
+        raise DmnerError(
+            f"{path}: this {kind} has format version {found}, and this dmner reads up to {supported}; "
+            "upgrade dmner"
+        )
