@@ -1,0 +1,138 @@
+"""What every filter shares: the input options, and standard output."""
+
+import functools
+import inspect
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import typer
+
+from dmner_cli.commands.console import console
+from dmner_cli.errors import UsageError
+from dmner_cli.formats import ReadOptions, json_line
+from dmner_cli.formats.options import READERS
+
+log = logging.getLogger(__name__)
+
+_Item = TypeVar("_Item")
+_CLOSED_PIPE = 141
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[FILE]...",
+        help="Documents in any format that dmner reads, gzipped or not. None, or -, is standard input.",
+        show_default=False,
+    ),
+]
+
+
+def comma_list(value: str | None) -> list[str] | None:
+    """The names in an option such as --types A,B."""
+    return None if value is None else [name.strip() for name in value.split(",") if name.strip()]
+
+
+def _reading(
+    from_format: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="FORMAT",
+            help=f"The input's format, where its start or extension does not tell: {', '.join(READERS)}.",
+            autocompletion=lambda: list(READERS),
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")
+    ] = None,
+    map_type: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help="Rename a type as it is read; =NEW types untyped mentions."),
+    ] = None,
+    annotated_types: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B",
+            help="The types that the input annotates completely. A single one also types bare B/I/O tags.",
+        ),
+    ] = None,
+    on_error: Annotated[
+        Literal["stop", "skip"], typer.Option(help="Stop at a bad record, or report it and carry on.")
+    ] = "stop",
+    rejects: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep bad records here.")] = None,
+) -> ReadOptions:
+    type_map = {}
+    for pair in map_type or ():
+        old, _, new = pair.partition("=")
+        if not new.strip() or "=" in new:
+            raise UsageError(f"--map-type {pair} is not OLD=NEW; give the flag once for each type")
+        type_map[old.strip()] = new.strip()
+    return ReadOptions(
+        format=from_format and from_format.lower(),
+        type_map=type_map,
+        annotated_types=comma_list(annotated_types),
+        encoding=encoding,
+        on_error=on_error,
+        rejects=rejects,
+    )
+
+
+def _empty_rejects(rejects: Path, arguments: Iterable[Any]) -> None:
+    if rejects.is_file():
+        named = [item for value in arguments for item in (value if isinstance(value, list) else [value])]
+        used = [Path(item).stat() for item in named if isinstance(item, str | Path) and Path(item).exists()]
+        if any(os.path.samestat(rejects.stat(), other) for other in [*used, os.fstat(0), os.fstat(1)]):
+            raise UsageError(f"--rejects would overwrite {rejects}, which is in use; name another file")
+    rejects.write_bytes(b"")
+
+
+def reads_records(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the shared input options to a command, which gets them as its keyword argument `reading`."""
+    shared = inspect.signature(_reading).parameters
+    own = inspect.signature(command, eval_str=True).parameters
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        reading = _reading(**{name: arguments.pop(name) for name in shared})
+        if reading.rejects:
+            _empty_rejects(reading.rejects, arguments.values())
+        command(**arguments, reading=reading)
+
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for parameter in (*own.values(), *shared.values())
+        if parameter.name != "reading"
+    ]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options
+
+
+def with_progress(records: Iterable[_Item]) -> Iterator[_Item]:
+    for count, record in enumerate(records, 1):
+        yield record
+        log.info("%s records", f"{count:,}")
+
+
+def write_output(pieces: Iterable[bytes]) -> None:
+    """Write each piece to standard output as soon as it is made."""
+    on_terminal = sys.stdout.isatty()
+    for piece in pieces:
+        if on_terminal:
+            console.clear()
+        # Unbuffered, so that nothing is left for the interpreter to fail on again at exit.
+        unwritten = memoryview(piece)
+        try:
+            while unwritten:
+                unwritten = unwritten[os.write(sys.stdout.fileno(), unwritten) :]
+        except BrokenPipeError:
+            raise typer.Exit(_CLOSED_PIPE) from None
+
+
+def write_records(records: Iterable[object]) -> None:
+    """Write a line of JSON for each record, or for any other value."""
+    write_output(map(json_line, with_progress(records)))

@@ -1,0 +1,46 @@
+"""dmner's own format: a JSON object a line."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import orjson
+
+from dmner_cli.formats.options import ReadOptions
+from dmner_cli.formats.source import MAX_CHARACTERS, BadRecord, Draft, Source
+
+_LONG_INTEGER = re.compile(r"[:,\[]\s*-?\d{19}")
+
+
+def _allowance(start: str) -> int:
+    """The mentions of a text within the limit take several times its room, and must still be readable."""
+    return MAX_CHARACTERS * (8 if '"start"' in start else 1)
+
+
+def _parse(line: str) -> dict[str, Any]:
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise BadRecord(
+            f"broken JSON at column {error.colno} ({error.msg}); "
+            "write one whole object a line, or add --from text if this is plain text"
+        ) from None
+    if not isinstance(value, dict):
+        raise BadRecord('this JSON is not an object; write each record as {"text": "..."}')
+    # orjson would round an integer past 64 bits, and a user's own keys must pass through unchanged.
+    return json.loads(line) if _LONG_INTEGER.search(line) else value
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
+    for number, line in source.lines(_allowance):
+        if line.strip():
+            yield Draft(number, line, partial(_parse, line))
+
+
+def json_line(value: object) -> bytes:
+    try:
+        return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"

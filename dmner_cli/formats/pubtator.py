@@ -1,0 +1,73 @@
+"""PubTator: a title line, an abstract line, then a tab-separated line for each mention or relation."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from dmner_cli.formats.identifiers import identifier_fields
+from dmner_cli.formats.options import ReadOptions
+from dmner_cli.formats.source import BadRecord, Draft, Source
+from dmner_cli.formats.validation import check_offsets, quoted
+
+_TEXT_LINE = re.compile(r"([^\t|]+)\|([a-z_]+)\|")
+_PASSAGE_TYPES = {"t": "title", "a": "abstract"}
+_OFFSET = re.compile(r"\s*-?\d{1,12}\s*")
+
+
+def _is_title(line: str, block: list[str]) -> bool:
+    return bool((found := _TEXT_LINE.match(line)) and found[2] == "t")
+
+
+def _mention(source: Source, fields: list[str], text: str, number: int) -> dict[str, Any]:
+    start, end = int(fields[1]), int(fields[2])
+    if start < len(text) < end == start + len(fields[3]) and fields[3] in text:
+        # Offsets that have drifted, as in tmVar3, push a text's last mention over its end.
+        end = len(text)
+    check_offsets(start, end, text, line=number)
+    source.misquoted += fields[3].split() != text[start:end].split()
+    type_name = fields[4].strip() if len(fields) > 4 else ""
+    entity = {"start": start, "end": end, "text": text[start:end], "type": type_name}
+    return entity | identifier_fields(fields[5] if len(fields) > 5 else "", type_name)
+
+
+def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
+    heading = _TEXT_LINE.match(lines[0])
+    if not heading:
+        raise BadRecord(
+            f"expected a PubTator title line, ID|t|TITLE, and found {quoted(lines[0])}; "
+            "remove any blank line within a document, or name another format with --from"
+        )
+    identifier = heading[1].strip()
+    text, position, passages, entities = "", 0, [], []
+    for number, line in enumerate(lines, first):
+        found, fields = _TEXT_LINE.match(line), line.split("\t")
+        if not found and (
+            len(fields) < 4 or (_OFFSET.fullmatch(fields[1]) and not _OFFSET.fullmatch(fields[2]))
+        ):
+            raise BadRecord(
+                f"{quoted(line)} is not a PubTator line; "
+                "a mention is ID, start, end, text, type and identifier, separated by tabs",
+                number,
+            )
+        if (owner := found[1] if found else fields[0]).strip() != identifier:
+            raise BadRecord(
+                f"a line of document {quoted(owner)} stands within {quoted(identifier)}; "
+                "start each document with its ID|t|TITLE line",
+                number,
+            )
+        if found:
+            passage = line[found.end() :]
+            if passage:
+                text = text.ljust(position) + passage
+                kind = _PASSAGE_TYPES.get(found[2], found[2])
+                passages.append({"start": position, "end": len(text), "type": kind})
+            position += len(passage) + 1
+        elif _OFFSET.fullmatch(fields[1]):
+            entities.append(_mention(source, fields, text, number))
+    return {"id": identifier, "text": text, "passages": passages, "entities": entities}
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
+    for first, lines in source.blocks(_is_title):
+        yield Draft(first, "\n".join([*lines, ""]), partial(_parse, source, first, lines))

@@ -1,0 +1,124 @@
+"""Files to records: choosing a reader, dealing with bad records, and stamping `annotated_types`."""
+
+import codecs
+import logging
+import tempfile
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+import orjson
+
+from dmner_cli.errors import DmnerError, UsageError
+from dmner_cli.formats.jsonl import json_line
+from dmner_cli.formats.options import READERS, ReadOptions
+from dmner_cli.formats.sniffing import refuse_binary, sniff
+from dmner_cli.formats.source import OVERFLOW, BadRecord, Draft, Source, open_source
+from dmner_cli.formats.validation import validated
+from dmner_cli.records import Record, canonical_type
+
+log = logging.getLogger(__name__)
+
+_DEFAULTS = ReadOptions()
+
+
+def read_records(paths: Sequence[str | Path], options: ReadOptions = _DEFAULTS) -> Iterator[Record]:
+    """The documents of each file in turn. No paths, or "-", is standard input."""
+    _check(options)
+    files = [None if str(path) == "-" else Path(path) for path in paths or ["-"]]
+    for file in filter(None, files):
+        # A mistyped last name should not cost the hours that the first files take.
+        file.stat()
+    return (record for file in files for record in _read_file(file, options))
+
+
+def _check(options: ReadOptions) -> None:
+    if options.format is not None and options.format not in READERS:
+        raise UsageError(f"--from {options.format} is no input format; choose from {', '.join(READERS)}")
+    try:
+        "a".encode(options.encoding or "utf-8")
+        codecs.getincrementaldecoder(options.encoding or "utf-8")
+    except LookupError:
+        raise UsageError(
+            f"--encoding {options.encoding} is no text encoding; try utf-8, utf-16, cp1252 or latin-1"
+        ) from None
+
+
+def _read_file(path: Path | None, options: ReadOptions) -> Iterator[Record]:
+    with open_source(path, options.encoding) as source:
+        refuse_binary(source)
+        reader = READERS[options.format or sniff(source)]
+        drafts = import_module(f"dmner_cli.formats.{reader.module}").read(source, options)
+        records = _parsed(source, drafts, options, reader.corpus)
+        stamp = reader.corpus and options.stamp_types and options.annotated_types is None
+        yield from _stamped(records) if stamp else records
+
+
+def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpus: bool) -> Iterator[Record]:
+    type_map = dict(options.type_map or {})
+    declared = list(dict.fromkeys(canonical_type(name, type_map) for name in options.annotated_types or ()))
+    if corpus and len(declared) == 1:
+        type_map.setdefault("", declared[0])
+    skipped = 0
+    for line, raw, parse in drafts:
+        try:
+            if isinstance(raw, str):
+                source.check_raw(raw, line)
+            record = validated(parse(), source.line_id(line), type_map)
+        except BadRecord as problem:
+            if options.rejects:
+                _keep(raw if isinstance(raw, str) else raw(), options.rejects)
+            fault = source.fault(str(problem), problem.line or line)
+            if options.on_error != "skip":
+                raise fault from None
+            log.warning("%s", fault)
+            skipped += 1
+            continue
+        if options.annotated_types is not None:
+            record["annotated_types"] = list(declared)
+        yield record
+    if source.misquoted:
+        log.warning(
+            "%s: %s not spelt as the text at the offsets; the offsets were trusted",
+            source.name,
+            "1 mention is" if source.misquoted == 1 else f"{source.misquoted} mentions are",
+        )
+    if skipped:
+        kept = f", kept in {options.rejects}" if options.rejects else ""
+        log.warning("%s: skipped %d bad record%s%s", source.name, skipped, "s" * (skipped > 1), kept)
+
+
+def _keep(raw: str, rejects: Path) -> None:
+    """Append a bad record as it stood, so that it can be mended and read again."""
+    if OVERFLOW in raw:
+        return
+    try:
+        with rejects.open("ab") as file:
+            file.write(raw.encode(errors="surrogateescape") + b"\n")
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(rejects)) from error
+
+
+def _stamped(records: Iterator[Record]) -> Iterator[Record]:
+    """Give each record the types of all. They wait on disk meanwhile, since a pipe cannot be read twice."""
+    types: set[str] = set()
+    fault = None
+    with tempfile.SpooledTemporaryFile(1 << 22) as spool:
+        try:
+            for count, record in enumerate(records, 1):
+                types.update(entity.get("type", "") for entity in record.get("entities", ()))
+                spool.write(json_line(record))
+                log.info("read %d documents", count)
+        except DmnerError as error:
+            fault = error
+        except OSError as error:
+            error.filename = error.filename or tempfile.gettempdir()
+            raise
+        spool.seek(0)
+        for line in spool:
+            record = orjson.loads(line)
+            if types != {""}:
+                record.setdefault("annotated_types", sorted(types - {""}))
+            yield record
+    if fault:
+        raise fault

@@ -1,0 +1,193 @@
+"""One input, as bytes or lines that arrive as soon as they are written, in bounded memory."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from dmner_cli.errors import InputError, first_line
+
+MAX_CHARACTERS = 16_000_000
+TOO_LONG = f"this record is past the limit of {MAX_CHARACTERS:,} characters; split it into smaller documents"
+OVERFLOW = "\ud800"
+"""Stands for a line or block that was too long to keep. No decoded text holds this character."""
+_CHUNK = 1 << 16
+_PEEK_LIMIT = 1 << 18
+
+
+class BadRecord(Exception):
+    """A fault in one record, after which reading can go on. It gives the cause, then the remedy."""
+
+    def __init__(self, problem: str, line: int | None = None) -> None:
+        super().__init__(problem)
+        self.line = line
+
+
+class Draft(NamedTuple):
+    """A record that has been cut from its file. Parsing it later lets one place handle every BadRecord."""
+
+    line: int
+    raw: str | Callable[[], str]
+    parse: Callable[[], dict[str, Any]]
+
+
+class _Rewindable(io.RawIOBase):
+    """A pipe whose start can be looked at. It takes no lock, so a daemon thread may block in it at exit."""
+
+    def __init__(self, read: Callable[[int], bytes]) -> None:
+        self._read = read
+        self.ahead = b""
+
+    def look_further(self) -> bool:
+        more = self._read(_CHUNK)
+        self.ahead += more
+        return bool(more)
+
+    def starts_with(self, magic: bytes) -> bool:
+        while len(self.ahead) < len(magic) and magic.startswith(self.ahead) and self.look_further():
+            pass
+        return self.ahead.startswith(magic)
+
+    def read(self, size: int = _CHUNK) -> bytes:
+        if not self.ahead:
+            return self._read(size)
+        taken, self.ahead = self.ahead[:size], self.ahead[size:]
+        return taken
+
+
+class Source:
+    def __init__(self, path: Path | None, read: Callable[[int], bytes], encoding: str | None) -> None:
+        self.path = path
+        self.name = "stdin" if path is None else str(path)
+        self.encoding = encoding
+        self.line = 1
+        """How far reading has come."""
+        self.misquoted = 0
+        """Mentions that a corpus spells otherwise than the text at their offsets."""
+        self._stream = _Rewindable(read)
+        if self._stream.starts_with(b"\x1f\x8b"):
+            unzipped = gzip.GzipFile(fileobj=cast(Any, self._stream), mode="rb")
+            self._stream = _Rewindable(partial(self._unzip, unzipped))
+
+    def _unzip(self, unzipped: gzip.GzipFile, size: int) -> bytes:
+        try:
+            return unzipped.read1(size)
+        except EOFError as error:
+            raise self.fault("the gzip data is cut short; download or copy the file again") from error
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise self.fault(
+                f"the gzip data is damaged ({first_line(error)}); download or copy the file again"
+            ) from error
+
+    def fault(self, problem: str, line: int | None = None) -> InputError:
+        return InputError(self.name, line or self.line, problem)
+
+    def line_id(self, line: int) -> str:
+        """The id of a document that has none of its own."""
+        return str(line) if self.path is None else f"{self.path.name}:{line}"
+
+    def starts_with(self, magic: bytes) -> bool:
+        return self._stream.starts_with(magic)
+
+    def peek(self, enough: Callable[[str], object]) -> str:
+        """The start of the text, unconsumed: as much as satisfies `enough`, within a limit."""
+        while True:
+            start = self._stream.ahead.decode(self.encoding or "utf-8", "ignore").lstrip("\ufeff")
+            if enough(start) or len(self._stream.ahead) > _PEEK_LIMIT:
+                return start
+            try:
+                if not self._stream.look_further():
+                    return start
+            except InputError:
+                # The whole records before a gzip's cut come first; reading on meets the fault again.
+                return start
+
+    def chunks(self) -> Iterator[bytes]:
+        while chunk := self._stream.read():
+            yield chunk
+
+    def decoded(self) -> Iterator[str]:
+        """The text, piece by piece. A byte that does not decode becomes a lone surrogate, for `check_raw`."""
+        decoder = codecs.getincrementaldecoder(self.encoding or "utf-8")("surrogateescape")
+        try:
+            yield from map(decoder.decode, self.chunks())
+            yield decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            raise self.fault(self._undecodable()) from error
+
+    def lines(self, allowance: Callable[[str], int] | None = None) -> Iterator[tuple[int, str]]:
+        """Numbered lines without their ends. One past the limit, or its `allowance`, comes as OVERFLOW."""
+        start = self.peek(lambda start: "\n" in start)
+        newline = "\r" if "\r" in start and "\n" not in start.rstrip() else "\n"
+        pieces: list[str] = []
+        size, limit, overflowed = 0, MAX_CHARACTERS, False
+        for piece in self.decoded():
+            *ended, rest = piece.split(newline)
+            for last in ended:
+                if not overflowed:
+                    # Concatenated files have a byte-order mark at the start of each.
+                    yield self.line, "".join([*pieces, last]).lstrip("\ufeff").rstrip("\r\n")
+                pieces, size, limit, overflowed = [], 0, MAX_CHARACTERS, False
+                self.line += 1
+            if rest and not overflowed:
+                pieces.append(rest)
+                size += len(rest)
+                # The slack is for the syntax around a text that is itself just within the limit.
+                if size > limit + _CHUNK and allowance and limit == MAX_CHARACTERS:
+                    limit = allowance("".join(pieces))
+                if size > limit + _CHUNK:
+                    pieces, overflowed = [], True
+                    yield self.line, OVERFLOW
+        if pieces:
+            yield self.line, "".join(pieces).lstrip("\ufeff").rstrip("\r\n")
+
+    def blocks(self, starts_new: Callable[[str, list[str]], object]) -> Iterator[tuple[int, list[str]]]:
+        """Runs of lines with the number of their first. A blank line ends one, as does `starts_new`."""
+        block: list[str] = []
+        first = size = 0
+        for number, line in self.lines():
+            blank = not line.strip()
+            if blank or (block and starts_new(line, block)):
+                if block and size <= MAX_CHARACTERS * 4:
+                    yield first, block
+                block, size = [], 0
+            if blank or size > MAX_CHARACTERS * 4:
+                continue
+            first = first if block else number
+            block.append(line)
+            # Each line costs memory of its own, however short.
+            size += len(line) + 16 if line != OVERFLOW else MAX_CHARACTERS * 5
+            if size > MAX_CHARACTERS * 4:
+                del block[1:]
+                yield first, [OVERFLOW]
+        if block and size <= MAX_CHARACTERS * 4:
+            yield first, block
+
+    def check_raw(self, raw: str, first: int) -> None:
+        """Refuse a record in which decoding left a mark."""
+        if raw.isascii():
+            return
+        try:
+            raw.encode()
+        except UnicodeEncodeError as error:
+            if raw[error.start] == OVERFLOW:
+                raise BadRecord(TOO_LONG) from None
+            raise BadRecord(self._undecodable(), first + raw.count("\n", 0, error.start)) from None
+
+    def _undecodable(self) -> str:
+        return (
+            f"these bytes are not {self.encoding or 'UTF-8'}; "
+            "name the file's encoding, as in --encoding cp1252, or save it as UTF-8"
+        )
+
+
+@contextmanager
+def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Source]:
+    """Open a file, or standard input for None."""
+    with io.FileIO(0, closefd=False) if path is None else io.FileIO(path) as file:
+        yield Source(path, file.read, encoding)
