@@ -1,0 +1,1 @@
+"""Better output without retraining: refined dictionaries, and a vote among runs."""
