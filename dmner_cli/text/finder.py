@@ -1,6 +1,7 @@
 """Find a list's names in text, by longest match."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from dmner_cli.records import Entry, Record
 from dmner_cli.text.passages import stretches
@@ -9,9 +10,15 @@ from dmner_cli.text.words import atoms, fold, split_words
 _SYMBOL_LENGTH = 5
 
 
+@lru_cache(maxsize=1 << 16)
 def _key(word: str) -> str:
     """Hyphens and spaces do not tell names apart, but other punctuation does."""
     return " ".join(atoms(word)) or fold(word).strip("-")
+
+
+@lru_cache(maxsize=1 << 16)
+def _keys(token: str) -> str:
+    return " ".join(filter(None, (_key(token[start:end]) for start, end in split_words(token))))
 
 
 def _is_symbol(name: str) -> bool:
@@ -21,17 +28,18 @@ def _is_symbol(name: str) -> bool:
 class NameFinder:
     """Matches whole words in any letter case, except that a symbol such as "WAS" must keep its own.
 
-    Of entries that share a name, the first wins.
+    Of entries that share a name, the first wins. The search looks ahead from a word only while the words
+    so far begin some name, so its time grows with the text, and not with the number of names.
     """
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._entries: dict[str, list[Entry]] = {}
         self._prefixes: set[str] = set()
         for entry in entries:
-            keys = (_key(entry.name[start:end]) for start, end in split_words(entry.name))
-            parts = " ".join(keys).split()
-            self._entries.setdefault(" ".join(parts), []).append(entry)
-            self._prefixes.update(" ".join(parts[:length]) for length in range(1, len(parts)))
+            name = " ".join(filter(None, map(_keys, entry.name.split())))
+            self._entries.setdefault(name, []).append(entry)
+            while (name := name.rpartition(" ")[0]) and name not in self._prefixes:
+                self._prefixes.add(name)
 
     def find(self, record: Record) -> Iterator[tuple[int, int, Entry]]:
         """Yield start, end and entry for the leftmost longest matches, none crossing a passage's edge."""
