@@ -1,5 +1,6 @@
 """Where dmner's own files lie, and how they are written: whole or not at all, and versioned."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -56,3 +57,11 @@ def check_version(path: Path, kind: str, found: int, supported: int) -> None:
             f"{path}: this {kind} has format version {found}, and this dmner reads up to {supported}; "
             "upgrade dmner"
         )
+
+
+def checksum(path: Path) -> str:
+    """The SHA-256 of a file, or of the checksums of a folder's files."""
+    if path.is_dir():
+        return hashlib.sha256("".join(map(checksum, sorted(path.iterdir()))).encode()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,200 @@
+"""Records to the network's input. Training and detection share this one path."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from dmner_cli.detection import lexicon as marks
+from dmner_cli.detection.lexicon import FEATURES_PER_TYPE, Lexicon, hash_word
+from dmner_cli.detection.shapes import SHAPE_FEATURES, VARIANT_KINDS, find_variant_patterns, shape
+from dmner_cli.records import Record
+from dmner_cli.text.abbreviations import Definition, find_definitions
+from dmner_cli.text.passages import stretches
+from dmner_cli.text.sentences import split_sentences
+from dmner_cli.text.words import fold, split_words
+
+# The columns of a word's features: its shape, its place in a variant pattern, whether it is a short form,
+# and then the lexicon's, a type at a time, so that a new type only adds columns.
+_PATTERN_START = SHAPE_FEATURES
+PATTERN_COLUMNS = slice(_PATTERN_START + 1, _PATTERN_START + 1 + VARIANT_KINDS)
+_SHORT_FORM = PATTERN_COLUMNS.stop
+LEXICON_COLUMN = _SHORT_FORM + 1
+
+MARGIN = 32
+"""The word pieces of context on each side of a cut through a sentence."""
+_WORD_CHARACTERS = 60
+_WORD_PIECES = 12
+
+
+class Window(NamedTuple):
+    """The network reads the words `seen`, and tags those `tagged`. Each word is tagged in one window."""
+
+    seen: slice
+    tagged: slice
+
+    @property
+    def kept(self) -> slice:
+        """The tagged words, counted from the first that is seen."""
+        return slice(self.tagged.start - self.seen.start, self.tagged.stop - self.seen.start)
+
+
+class Inputs(NamedTuple):
+    pieces: NDArray[np.int64]
+    features: NDArray[np.bool_]
+    words: NDArray[np.int64]
+    """The position of each word's first piece."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text as words. Arrays have a row a word, except that word i has `pieces[edges[i]:edges[i+1]]`."""
+
+    text: str
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    opens_passage: NDArray[np.bool_]
+    features: NDArray[np.bool_]
+    pieces: NDArray[np.int64]
+    edges: NDArray[np.int64]
+    windows: list[Window]
+    definitions: list[Definition]
+
+    def words_in(self, start: int, end: int) -> slice:
+        """The words that overlap a span of the text."""
+        return slice(int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end)))
+
+
+class _Word(NamedTuple):
+    pieces: list[int]
+    shape: bytes
+    hashes: tuple[int, ...]
+
+
+class TextEncoder:
+    def __init__(self, tokenizer: Tokenizer, lexicon: Lexicon, window: int, question: str = "") -> None:
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        self.tokenizer = tokenizer
+        self.lexicon = lexicon
+        self.window = window
+        self.question = question
+        self.feature_count = LEXICON_COLUMN + FEATURES_PER_TYPE * len(lexicon.types)
+        framed = tokenizer.encode(question, "a") if question else tokenizer.encode("a")
+        text_at = [at for at, part in enumerate(framed.sequence_ids) if part == bool(question)]
+        self._before = np.array(framed.ids[: text_at[0]], np.int64)
+        self._after = np.array(framed.ids[text_at[-1] + 1 :], np.int64)
+        self._describe = lru_cache(maxsize=1 << 16)(self._describe_word)
+
+    def _describe_word(self, word: str, spaced: bool) -> _Word:
+        plain = fold(word).strip() or "?"
+        # A word never holds punctuation and letters together, so none is read as a token like "[SEP]".
+        pieces = self.tokenizer.encode(" " * spaced + plain, add_special_tokens=False).ids
+        pieces = pieces or self.tokenizer.encode("?", add_special_tokens=False).ids
+        return _Word(pieces[:_WORD_PIECES], bytes(shape(plain, spaced=spaced)), hash_word(word))
+
+    def encode(self, record: Record) -> Document:
+        text = record["text"]
+        spans: list[tuple[int, int]] = []
+        passages, sentences = [], []
+        for stretch in stretches(record):
+            passages.append(len(spans))
+            for sentence in split_sentences(text, *stretch):
+                sentences.append(len(spans))
+                spans += split_words(text, *sentence)
+        words = [
+            self._describe(
+                text[start : min(end, start + _WORD_CHARACTERS)], not text[start - 1 : start].strip()
+            )
+            for start, end in spans
+        ]
+        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+        opens_passage = np.zeros(len(words) + 1, bool)
+        opens_passage[passages] = True
+        edges = np.cumsum([0, *(len(word.pieces) for word in words)])
+        document = Document(
+            text=text,
+            starts=starts,
+            ends=ends,
+            opens_passage=opens_passage[:-1],
+            features=np.zeros((len(words), self.feature_count), bool),
+            pieces=np.fromiter(chain.from_iterable(word.pieces for word in words), np.int64),
+            edges=edges,
+            windows=list(_pack(edges.tolist(), [*sentences, len(words)], self.window)),
+            definitions=find_definitions(text),
+        )
+        if words:
+            self._fill_features(document, words)
+        return document
+
+    def _fill_features(self, document: Document, words: Sequence[_Word]) -> None:
+        features = document.features
+        shapes = np.frombuffer(b"".join(word.shape for word in words), bool)
+        features[:, :SHAPE_FEATURES] = shapes.reshape(len(words), SHAPE_FEATURES)
+        for start, end, kind in find_variant_patterns(document.text):
+            inside = document.words_in(start, end)
+            features[inside.start, _PATTERN_START] = True
+            features[inside, PATTERN_COLUMNS.start + kind] = True
+
+        names = self.lexicon.features([word.hashes for word in words])
+        long_forms = {document.text[slice(*short)]: long for short, long in document.definitions}
+        for start, end in occurrences(document, list(long_forms)):
+            short = document.words_in(start, end)
+            last_word = names[document.words_in(*long_forms[document.text[start:end]]).stop - 1]
+            features[short, _SHORT_FORM] = True
+            names[short, :, marks.STANDS_FOR] = (
+                last_word[:, marks.LONGEST + marks.WHOLE] | last_word[:, marks.LONGEST + marks.LAST]
+            )
+        features[:, LEXICON_COLUMN:] = names.reshape(len(words), -1)
+
+    def inputs(self, document: Document, window: Window) -> Inputs:
+        """One window's word pieces, each with the features of its word."""
+        edges = document.edges[window.seen.start : window.seen.stop + 1]
+        pieces = np.concatenate([self._before, document.pieces[edges[0] : edges[-1]], self._after])
+        features = np.zeros((len(pieces), self.feature_count), bool)
+        features[len(self._before) : len(pieces) - len(self._after)] = document.features[window.seen].repeat(
+            edges[1:] - edges[:-1], axis=0
+        )
+        return Inputs(pieces, features, edges[:-1] - edges[0] + len(self._before))
+
+
+def occurrences(document: Document, strings: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where any of the strings stands as whole words within a passage, in time linear in the text."""
+    wanted = set(strings)
+    lengths: dict[str, set[int]] = {}
+    for string in wanted:
+        for start, end in split_words(string)[:1]:
+            lengths.setdefault(string[start:end], set()).add(len(string))
+    if not lengths:
+        return
+    text, ends = document.text, document.ends.tolist()
+    for word, start in enumerate(document.starts.tolist()):
+        for length in sorted(lengths.get(text[start : ends[word]], ()), reverse=True):
+            if text[start : start + length] in wanted:
+                last = bisect_left(ends, start + length, word, len(ends) - 1)
+                if ends[last] == start + length and not document.opens_passage[word + 1 : last + 1].any():
+                    yield start, start + length
+
+
+def _pack(edges: list[int], sentences: list[int], size: int) -> Iterator[Window]:
+    """Fill windows of `size` pieces with whole sentences. Only a longer sentence is cut, with margins."""
+    first = 0
+    for start, stop in pairwise(sentences):
+        if edges[stop] - edges[first] > size and start > first:
+            yield Window(slice(first, start), slice(first, start))
+            first = start
+        if edges[stop] - edges[first] > size + 2 * MARGIN:
+            while first < stop:
+                cut = max(first + 1, bisect_right(edges, edges[first] + size, first, stop + 1) - 1)
+                left = bisect_left(edges, edges[first] - MARGIN, start, first)
+                right = bisect_right(edges, edges[cut] + MARGIN, cut, stop + 1) - 1
+                yield Window(slice(left, right), slice(first, cut))
+                first = cut
+    if first < sentences[-1]:
+        yield Window(slice(first, sentences[-1]), slice(first, sentences[-1]))

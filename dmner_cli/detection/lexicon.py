@@ -1,0 +1,177 @@
+"""A dictionary's names as hashes, and the features that they give each word of a text."""
+
+import logging
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmner_cli.errors import DmnerError
+from dmner_cli.records import Entry
+from dmner_cli.text.words import atoms, split_words
+
+log = logging.getLogger(__name__)
+
+# A word's features for one type. Its place in any name comes first, then its place in a name that no
+# longer name contains.
+WHOLE, FIRST, MIDDLE, LAST = range(4)
+LONGEST = 4
+TYPICAL = 8  # The word is common in this type's names.
+STANDS_FOR = 9  # The word is a short form, whose long form ends in a name of this type.
+FEATURES_PER_TYPE = 10
+
+_MAX_ATOMS = 12
+_MAX_TYPES = 255
+_MULTIPLIER = 0x9E3779B97F4A7C15
+_64_BITS = (1 << 64) - 1
+_TYPICAL_SHARE = 0.4
+
+Indices = NDArray[np.int64]
+
+
+@lru_cache(maxsize=1 << 16)
+def _hash_atom(atom: str) -> int:
+    if len(atom) > 3 and atom.endswith("s"):
+        atom = atom[:-3] + "y" if atom.endswith("ies") else atom[:-1]
+    return int.from_bytes(blake2b(atom.encode(), digest_size=8).digest())
+
+
+def hash_word(word: str) -> tuple[int, ...]:
+    return tuple(map(_hash_atom, atoms(word)))
+
+
+def _keys(hashes: NDArray[np.uint64]) -> Indices:
+    """A hash's top 40 bits, above a byte that is left for the number of a type."""
+    return (hashes >> np.uint64(24)).astype(np.int64) << 8
+
+
+def _sorted_once(parts: Iterable[Indices]) -> Indices:
+    keys = np.sort(np.concatenate([np.empty(0, np.int64), *parts]))
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Ignores case, punctuation and plurals. Names of more than twelve words are left out."""
+
+    types: tuple[str, ...]
+    keys: Indices
+
+    @classmethod
+    def from_entries(cls, entries: Iterable[Entry]) -> "Lexicon":
+        hashes: dict[str, array[int]] = defaultdict(lambda: array("Q"))
+        uses: dict[str, Counter[str]] = defaultdict(Counter)
+        for count, (name, kind, *_) in enumerate(entries):
+            if count % 10_000 == 0:
+                log.info("adding names to the lexicon: %s", f"{count:,}")
+            parts = [atom for start, end in split_words(name) for atom in atoms(name[start:end])]
+            if len(name) < 2 or len(parts) > _MAX_ATOMS or all(map(str.isdigit, parts)):
+                continue
+            value = 0
+            for atom in parts:
+                value = (value * _MULTIPLIER + _hash_atom(atom)) & _64_BITS
+            hashes[kind].append(value)
+            uses[kind].update(atom for atom in parts if len(atom) > 3 and atom.isalpha())
+        if len(hashes) > _MAX_TYPES:
+            raise DmnerError(f"a lexicon holds {_MAX_TYPES} types at most; merge some with --map-type")
+        total = sum(uses.values(), Counter[str]())
+        for kind, counts in uses.items():
+            typical = (atom for atom, n in counts.items() if n >= max(2, _TYPICAL_SHARE * total[atom]))
+            hashes[kind].extend(_hash_atom(atom) ^ _64_BITS for atom in typical)
+        types = tuple(sorted(hashes))
+        keys = (_keys(np.array(hashes[kind], np.uint64)) | number for number, kind in enumerate(types))
+        return cls(types, _sorted_once(keys))
+
+    def merged(self, other: "Lexicon", *, new_types: bool) -> "Lexicon":
+        """Add another's names. Those of types that this one lacks are dropped unless `new_types`."""
+        added = (kind for kind in other.types if new_types and kind not in self.types)
+        types = (*self.types, *added)
+        if len(types) > _MAX_TYPES:
+            raise DmnerError(f"a lexicon holds {_MAX_TYPES} types at most; merge some with --map-type")
+        renumbered = np.array([types.index(kind) if kind in types else -1 for kind in other.types], np.int64)
+        numbers = renumbered[other.keys & 0xFF]
+        return Lexicon(types, _sorted_once([self.keys, (other.keys & ~0xFF | numbers)[numbers >= 0]]))
+
+    def save(self, path: Path) -> None:
+        # The gaps between sorted keys, a byte position at a time, deflate to about three bytes a name.
+        planes = np.diff(self.keys, prepend=0).astype("<i8").view(np.uint8).reshape(-1, 8).T.copy()
+        with path.open("wb") as file:
+            np.savez_compressed(file, types=np.array(self.types, str), planes=planes)
+
+    @classmethod
+    def load(cls, path: Path) -> "Lexicon":
+        with np.load(path, allow_pickle=False) as stored:
+            gaps = np.ascontiguousarray(stored["planes"].T).view("<i8").ravel()
+            return cls(tuple(stored["types"].tolist()), np.cumsum(gaps))
+
+    def features(self, words: Sequence[tuple[int, ...]]) -> NDArray[np.bool_]:
+        """For words as `hash_word` gives them, an array of words by types by features."""
+        features = np.zeros((len(words), len(self.types), FEATURES_PER_TYPE), bool)
+        hashes = np.fromiter(chain.from_iterable(words), np.uint64)
+        if not len(hashes) or not len(self.keys):
+            return features
+        word_of = np.repeat(np.arange(len(words)), [len(word) for word in words])
+        likely = self._may_hold(~hashes)
+        found, kind = self._look_up(~hashes[likely])
+        features[word_of[likely][found], kind, TYPICAL] = True
+
+        first, last, kind = self._find_names(hashes, word_of)
+        _mark_places(features[:, :, :LONGEST], first, last, kind)
+        reach = np.full(len(words) + 1, -1)
+        np.maximum.at(reach, first + 1, last)
+        longest = (reach[first + 1] == last) & (np.maximum.accumulate(reach)[first] < last)
+        _mark_places(features[:, :, LONGEST:], first[longest], last[longest], kind[longest])
+        return features
+
+    def _find_names(self, hashes: NDArray[np.uint64], word_of: Indices) -> tuple[Indices, Indices, Indices]:
+        """The first word, last word and type of each name that starts and ends on word edges."""
+        is_edge = np.diff(word_of, prepend=-1, append=-1) != 0
+        runs, matches = hashes, []
+        for length in range(1, min(_MAX_ATOMS, len(hashes)) + 1):
+            starts = np.flatnonzero(self._may_hold(runs) & is_edge[:-length] & is_edge[length:])
+            matches.append((runs[starts], starts, starts + (length - 1)))
+            runs = runs[:-1] * np.uint64(_MULTIPLIER) + hashes[length:]
+        runs, first, last = (np.concatenate(column) for column in zip(*matches, strict=True))
+        found, kind = self._look_up(runs)
+        return word_of[first[found]], word_of[last[found]], kind
+
+    @cached_property
+    def _sieve(self) -> NDArray[np.bool_]:
+        """Which top 24 bits occur. Most runs of words are no name, and this spares them a binary search."""
+        sieve = np.zeros(1 << 24, bool)
+        sieve[self.keys >> 24] = True
+        return sieve
+
+    def _may_hold(self, hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
+        return self._sieve[(hashes >> np.uint64(40)).view(np.int64)]
+
+    def _look_up(self, hashes: NDArray[np.uint64]) -> tuple[Indices, Indices]:
+        """The position of each hash that is present, once for each of its types, and that type."""
+        wanted = _keys(hashes)
+        low, high = self.keys.searchsorted(np.stack([wanted, wanted + 0x100], axis=1)).T
+        return np.repeat(np.arange(len(hashes)), high - low), self.keys[_ranges(low, high - low)] & 0xFF
+
+
+EMPTY = Lexicon((), np.empty(0, np.int64))
+
+
+def _ranges(starts: Indices, lengths: Indices) -> Indices:
+    """Several `arange`s, end to end."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+def _mark_places(features: NDArray[np.bool_], first: Indices, last: Indices, kind: Indices) -> None:
+    alone = first == last
+    features[first[alone], kind[alone], WHOLE] = True
+    first, last, kind = first[~alone], last[~alone], kind[~alone]
+    features[first, kind, FIRST] = True
+    features[last, kind, LAST] = True
+    between = last - first - 1
+    features[_ranges(first + 1, between), np.repeat(kind, between), MIDDLE] = True
