@@ -1,0 +1,1 @@
+"""Records to model folders: all that needs torch."""

@@ -1,0 +1,77 @@
+"""The model that a run starts from, grown to fit its types and dictionaries."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+from torch import nn
+
+from dmner_cli.detection.detector import UNTYPED, Scheme
+from dmner_cli.detection.dictionaries import extended
+from dmner_cli.detection.encoding import TextEncoder
+from dmner_cli.detection.folder import ModelFolder, find_folder
+from dmner_cli.detection.lexicon import EMPTY
+from dmner_cli.errors import DmnerError
+from dmner_cli.training import hub
+from dmner_cli.training.export import load_model
+from dmner_cli.training.network import Model, Tagger, thinner, without_pooler
+from dmner_cli.training.recipe import NO_DICTIONARY, Recipe
+
+
+class Start(NamedTuple):
+    model: Model
+    known_types: int
+    """How many of the model's first types the base could already tag."""
+    teacher: nn.Module | None = None
+    """The base itself, where it is another library's tagger that the first phase distils."""
+
+
+def start(recipe: Recipe, found: Set[str], type_map: Mapping[str, str]) -> Start:
+    """`found` holds the types of the mentions to be learnt."""
+    distilling = recipe.phases[0].objective == "distill"
+    path = find_folder(recipe.base)
+    base = load_model(ModelFolder.open(path)) if path else None
+    foreign = hub.ForeignTagger(recipe.base) if distilling and not base else None
+    if base:
+        encoder, tokenizer, mask_piece = base.tagger.encoder, base.text.tokenizer, base.mask_piece
+        lexicon, window, question = base.text.lexicon, base.text.window, base.text.question
+        sources, before = recipe.dictionaries or (), base.scheme
+    else:
+        encoder = without_pooler(foreign.classifier.base_model) if foreign else hub.load_encoder(recipe.base)
+        tokenizer, mask_piece = hub.load_tokenizer(recipe.base)
+        lexicon, window, question = EMPTY, hub.WINDOW, ""
+        sources = ("default",) if recipe.dictionaries is None else recipe.dictionaries
+        before = foreign.scheme if foreign else Scheme("flat", ())
+
+    head = recipe.head or before.head
+    continues = head == before.head and (before.types == (UNTYPED,)) == recipe.untyped
+    known = before.types if continues or distilling else ()
+    types = known if distilling else (UNTYPED,) if recipe.untyped else (*known, *sorted(found - set(known)))
+    if not found and not recipe.untyped and not distilling:
+        raise DmnerError(
+            "the training records have no mentions; give annotated ones, or label them with `dmner label`"
+        )
+    scheme = Scheme(head, types)
+
+    sources = tuple(source for source in sources if source != NO_DICTIONARY)
+    lexicon = extended(lexicon, sources, type_map=type_map, new_types=True)
+    question = question if recipe.question is None else recipe.question
+    window = hub.fitting_window(encoder.config, recipe.window or window, len(tokenizer.encode(question).ids))
+    text = TextEncoder(tokenizer, lexicon, window, question)
+    tagger = Tagger(encoder, text.feature_count, scheme)
+    if base:
+        with torch.no_grad():
+            tagger.features.weight[:, : base.text.feature_count] = base.tagger.features.weight
+        if known:
+            tagger.head.start_from(base.tagger.head)  # type: ignore[arg-type]
+    return Start(Model(tagger, scheme, text, mask_piece), len(known), foreign)
+
+
+def student_of(model: Model, layers: int | None) -> Model:
+    tagger = Tagger(thinner(model.tagger.encoder, layers), model.text.feature_count, model.scheme)
+    weights = {
+        name: value for name, value in model.tagger.state_dict().items() if not name.startswith("encoder.")
+    }
+    tagger.load_state_dict(weights, strict=False)
+    return replace(model, tagger=tagger)
