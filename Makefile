@@ -1,0 +1,41 @@
+PYTHON ?= python3
+# The public corpora, laid out as docs/benchmarks.md describes.
+CORPORA ?= corpora
+BIN := .venv/bin
+
+.PHONY: demo test lint reference accuracy speed linking reproduce models
+
+demo: .venv/base
+	$(BIN)/dmner detect docs/sample.txt | $(BIN)/dmner match
+
+test: .venv/dev
+	$(BIN)/python -m pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy dmner dmner_cli
+
+reference: .venv/dev
+	$(BIN)/python -m docs.make_reference
+
+accuracy speed linking: .venv/dev
+	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
+
+reproduce: .venv/dev
+	$(BIN)/python -m benchmarks.reproduce all --corpora $(CORPORA) --work build/reproduce
+
+models: .venv/dev
+	$(BIN)/dmner train --recipe recipes/default.toml --data $(CORPORA) -o models/default
+	$(BIN)/dmner train --recipe recipes/fast.toml --data $(CORPORA) -o models/fast
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: pyproject.toml requirements-dev.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@
