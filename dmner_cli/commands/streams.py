@@ -4,6 +4,7 @@ import functools
 import inspect
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -20,11 +21,11 @@ log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
 _CLOSED_PIPE = 141
+_CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 
 Files = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="[FILE]...",
         help="Documents in any format that dmner reads, gzipped or not. None, or -, is standard input.",
         show_default=False,
     ),
@@ -48,6 +49,15 @@ def _reading(
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The input's encoding, if it is not UTF-8.")
+    ] = None,
+    text_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="A CSV or TSV column to read; repeat it for a title and an abstract."
+        ),
+    ] = None,
+    id_column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The CSV or TSV column with each document's id.")
     ] = None,
     map_type: Annotated[
         list[str] | None,
@@ -76,6 +86,8 @@ def _reading(
         type_map=type_map,
         annotated_types=comma_list(annotated_types),
         encoding=encoding,
+        text_columns=text_column or (),
+        id_column=id_column,
         on_error=on_error,
         rejects=rejects,
     )
@@ -118,12 +130,13 @@ def with_progress(records: Iterable[_Item]) -> Iterator[_Item]:
         log.info("%s records", f"{count:,}")
 
 
-def write_output(pieces: Iterable[bytes]) -> None:
-    """Write each piece to standard output as soon as it is made."""
+def write_output(pieces: Iterable[bytes], *, styled: bool = False) -> None:
+    """Write each piece as soon as it is made. Only `styled` ones may send a terminal control characters."""
     on_terminal = sys.stdout.isatty()
     for piece in pieces:
         if on_terminal:
             console.clear()
+            piece = piece if styled else _CONTROL.sub(lambda found: b"\\u%04x" % found[0][-1], piece)
         # Unbuffered, so that nothing is left for the interpreter to fail on again at exit.
         unwritten = memoryview(piece)
         try:

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from dmner_cli.records import canonical_type
+from dmner_cli.formats.losses import Losses
+from dmner_cli.records import Entity, canonical_type
 
 _NONE = {"", "-", "-1", "none", "null", "cui-less", "mesh:-1", "mesh:-"}
 _SPELLINGS = {
@@ -78,3 +79,12 @@ def identifier_fields(field: str, type_name: str) -> dict[str, Any]:
         ids += curies if len(parts) == 1 or all(":" in curie for curie in curies) else [group.strip()]
     one_taxon = len(set(taxa)) == 1 and len(taxa) == len(ids)
     return {"ids": list(dict.fromkeys(ids))} | ({"taxon": f"NCBITaxon:{taxa[0]}"} if one_taxon else {})
+
+
+def identifier_field(entity: Entity, losses: Losses) -> str:
+    """An entity's `ids` in the one field that PubTator and BioC have for them."""
+    ids = entity.get("ids", [])
+    field = (";" if any("|" in one for one in ids) else "|").join(ids)
+    if ids and identifier_fields(field, entity.get("type", ""))["ids"] != ids:
+        losses["IDs that will read back otherwise"] += 1
+    return field

@@ -18,19 +18,50 @@ READERS = {
     "jsonl": Reader("jsonl", ".jsonl .ndjson .json"),
     "pubtator": Reader("pubtator", ".pubtator", corpus=True),
     "conll": Reader("conll", ".conll .iob .iob2 .bio", corpus=True),
+    "json": Reader("json_records"),
+    "pubmed-xml": Reader("pubmed_xml"),
+    "medline": Reader("medline", ".nbib .medline"),
+    "abstract-text": Reader("abstract_text"),
+    "jats": Reader("jats", ".nxml"),
+    "bioc-xml": Reader("bioc_xml", corpus=True),
+    "bioc-json": Reader("bioc", corpus=True),
+    "ris": Reader("ris", ".ris"),
+    "brat": Reader("brat", ".ann", corpus=True),
+    "label-studio": Reader("label_studio", corpus=True),
+    "csv": Reader("delimited", ".csv"),
+    "tsv": Reader("delimited", ".tsv .tab"),
+    "whole": Reader("whole"),
 }
+TABLES = ("tsv", "csv", "xlsx")
+WRITERS = {
+    "jsonl": ".jsonl",
+    "pubtator": ".pubtator",
+    "bioc-xml": ".xml",
+    "bioc-json": ".json",
+    "brat": "",
+    "conll": ".conll",
+    "label-studio": "",
+    **{name: f".{name}" for name in TABLES},
+}
+"""Each output format, and the extension that implies it."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How to read documents. Each field but the last is the flag of the same name."""
+    """How to read documents. Each field up to `rejects` is the flag of the same name."""
 
     format: str | None = None
     type_map: Mapping[str, str] = field(default_factory=dict)
     annotated_types: Sequence[str] | None = None
     encoding: str | None = None
+    text_columns: Sequence[str] = ()
+    id_column: str | None = None
     on_error: Literal["stop", "skip"] = "stop"
     rejects: Path | None = None
     """Bad records are appended to this file."""
     stamp_types: bool = True
     """Give a corpus's records the types of their file. They then wait on disk until the file ends."""
+    strict_tags: bool = False
+    """In CoNLL, an I that continues no mention starts none."""
+    report_relations: bool = False
+    """Warn of the relations in a corpus, for which a record has no place."""

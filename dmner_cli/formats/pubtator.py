@@ -1,17 +1,20 @@
 """PubTator: a title line, an abstract line, then a tab-separated line for each mention or relation."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from dmner_cli.formats.identifiers import identifier_fields
+from dmner_cli.formats.identifiers import identifier_field, identifier_fields
+from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import BadRecord, Draft, Source
+from dmner_cli.formats.source import MISQUOTED, BadRecord, Draft, Source
 from dmner_cli.formats.validation import check_offsets, quoted
+from dmner_cli.records import Record
 
 _TEXT_LINE = re.compile(r"([^\t|]+)\|([a-z_]+)\|")
 _PASSAGE_TYPES = {"t": "title", "a": "abstract"}
+_BREAK = re.compile(r"[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _OFFSET = re.compile(r"\s*-?\d{1,12}\s*")
 
 
@@ -25,7 +28,7 @@ def _mention(source: Source, fields: list[str], text: str, number: int) -> dict[
         # Offsets that have drifted, as in tmVar3, push a text's last mention over its end.
         end = len(text)
     check_offsets(start, end, text, line=number)
-    source.misquoted += fields[3].split() != text[start:end].split()
+    source.oddities[MISQUOTED] += fields[3].split() != text[start:end].split()
     type_name = fields[4].strip() if len(fields) > 4 else ""
     entity = {"start": start, "end": end, "text": text[start:end], "type": type_name}
     return entity | identifier_fields(fields[5] if len(fields) > 5 else "", type_name)
@@ -65,9 +68,47 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
             position += len(passage) + 1
         elif _OFFSET.fullmatch(fields[1]):
             entities.append(_mention(source, fields, text, number))
+        else:
+            source.relations += 1
     return {"id": identifier, "text": text, "passages": passages, "entities": entities}
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     for first, lines in source.blocks(_is_title):
         yield Draft(first, "\n".join([*lines, ""]), partial(_parse, source, first, lines))
+
+
+def _title_end(record: Record, text: str, losses: Losses) -> int:
+    """Where the title stops. The format puts one space between it and the abstract, which holds the rest."""
+    passages = record.get("passages", [])
+    end = len(text[: passages[0]["end"]].rstrip()) if passages else len(text)
+    if (
+        text[end : end + 1] != " "
+        or end + 1 == len(text)
+        or any(entity["start"] <= end < entity["end"] for entity in record.get("entities", ()))
+    ):
+        end = len(text)
+    losses["passages beyond a title and an abstract"] += max(len(passages) - 1 - (end < len(text)), 0)
+    return end
+
+
+def write(records: Iterable[Record], losses: Losses) -> Iterator[bytes]:
+    for record in records:
+        count_fields(record, losses, ("id", "passages"), ("ids",))
+        text, replaced = _BREAK.subn(" ", record["text"])
+        losses["line breaks and tabs, written as spaces"] += replaced
+        identifier = _BREAK.sub("_", record["id"].replace("|", "_"))
+        losses["ids with | or a tab, written with _"] += identifier != record["id"]
+        end = _title_end(record, text, losses)
+        lines = [f"{identifier}|t|{text[:end]}", f"{identifier}|a|{text[end + 1 :]}"]
+        for entity in record.get("entities", ()):
+            start, end = entity["start"], entity["end"]
+            cells = [
+                start,
+                end,
+                text[start:end],
+                entity.get("type", ""),
+                identifier_field(entity, losses) or "-",
+            ]
+            lines.append("\t".join([identifier, *(_BREAK.sub(" ", str(cell)) for cell in cells)]))
+        yield "\n".join([*lines, "", ""]).encode()

@@ -4,12 +4,15 @@ import codecs
 import logging
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 
 import orjson
 
-from dmner_cli.errors import DmnerError, UsageError
+from dmner_cli.errors import DmnerError, InputError, UsageError
+from dmner_cli.formats.brat import sibling
 from dmner_cli.formats.jsonl import json_line
 from dmner_cli.formats.options import READERS, ReadOptions
 from dmner_cli.formats.sniffing import refuse_binary, sniff
@@ -22,14 +25,42 @@ log = logging.getLogger(__name__)
 _DEFAULTS = ReadOptions()
 
 
-def read_records(paths: Sequence[str | Path], options: ReadOptions = _DEFAULTS) -> Iterator[Record]:
+def read_records(paths: Sequence[str | Path] | None, options: ReadOptions = _DEFAULTS) -> Iterator[Record]:
     """The documents of each file in turn. No paths, or "-", is standard input."""
     _check(options)
-    files = [None if str(path) == "-" else Path(path) for path in paths or ["-"]]
-    for file in filter(None, files):
-        # A mistyped last name should not cost the hours that the first files take.
-        file.stat()
-    return (record for file in files for record in _read_file(file, options))
+    files: list[Path | None] = []
+    for path in paths or ["-"]:
+        files += [None] if str(path) == "-" else _expanded(Path(path), options)
+    return _read_files(files, options)
+
+
+def _expanded(path: Path, options: ReadOptions) -> list[Path]:
+    """The files that a name stands for. A mistyped last name should not cost the hours of the first files."""
+    path.stat()
+    if options.format not in (None, "brat"):
+        return [path]
+    if path.is_dir():
+        if found := sorted(file for file in path.rglob("*") if _is_brat(file) and file.name[0] != "."):
+            return found
+        raise InputError(str(path), None, f"this folder has no brat files; name its files, as in {path}/*")
+    is_text = path.name.removesuffix(".gz").endswith(".txt")
+    return [(is_text and sibling(path, ".ann")) or path]
+
+
+def _is_brat(path: Path | None) -> bool:
+    return path is not None and path.name.removesuffix(".gz").endswith(".ann")
+
+
+def _read_files(files: list[Path | None], options: ReadOptions) -> Iterator[Record]:
+    for is_brat, group in groupby(files, lambda file: options.format in (None, "brat") and _is_brat(file)):
+        if is_brat:
+            # A brat corpus has a file for each document, so its types are those of all its files.
+            each = replace(options, stamp_types=False)
+            records = (record for file in dict.fromkeys(group) for record in _read_file(file, each))
+            yield from _stamped(records, options)
+        else:
+            for file in group:
+                yield from _read_file(file, options)
 
 
 def _check(options: ReadOptions) -> None:
@@ -47,11 +78,11 @@ def _check(options: ReadOptions) -> None:
 def _read_file(path: Path | None, options: ReadOptions) -> Iterator[Record]:
     with open_source(path, options.encoding) as source:
         refuse_binary(source)
-        reader = READERS[options.format or sniff(source)]
+        options = replace(options, format=options.format or sniff(source, options))
+        reader = READERS[str(options.format)]
         drafts = import_module(f"dmner_cli.formats.{reader.module}").read(source, options)
         records = _parsed(source, drafts, options, reader.corpus)
-        stamp = reader.corpus and options.stamp_types and options.annotated_types is None
-        yield from _stamped(records) if stamp else records
+        yield from _stamped(records, options) if reader.corpus else records
 
 
 def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpus: bool) -> Iterator[Record]:
@@ -60,15 +91,17 @@ def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpu
     if corpus and len(declared) == 1:
         type_map.setdefault("", declared[0])
     skipped = 0
-    for line, raw, parse in drafts:
+    for line, raw, parse, ordinal in drafts:
         try:
             if isinstance(raw, str):
                 source.check_raw(raw, line)
-            record = validated(parse(), source.line_id(line), type_map)
+            record = validated(parse(), source.line_id(ordinal or line), type_map)
         except BadRecord as problem:
             if options.rejects:
                 _keep(raw if isinstance(raw, str) else raw(), options.rejects)
-            fault = source.fault(str(problem), problem.line or line)
+            fault = source.fault(
+                f"in record {ordinal}, {problem}" if ordinal else str(problem), problem.line or line
+            )
             if options.on_error != "skip":
                 raise fault from None
             log.warning("%s", fault)
@@ -77,12 +110,9 @@ def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpu
         if options.annotated_types is not None:
             record["annotated_types"] = list(declared)
         yield record
-    if source.misquoted:
-        log.warning(
-            "%s: %s not spelt as the text at the offsets; the offsets were trusted",
-            source.name,
-            "1 mention is" if source.misquoted == 1 else f"{source.misquoted} mentions are",
-        )
+    source.oddities["relations, which dmner leaves out"] = source.relations * options.report_relations
+    for oddity, count in (+source.oddities).items():
+        log.warning("%s: %s: %d", source.name, oddity, count)
     if skipped:
         kept = f", kept in {options.rejects}" if options.rejects else ""
         log.warning("%s: skipped %d bad record%s%s", source.name, skipped, "s" * (skipped > 1), kept)
@@ -99,8 +129,11 @@ def _keep(raw: str, rejects: Path) -> None:
         raise OSError(error.errno, error.strerror, str(rejects)) from error
 
 
-def _stamped(records: Iterator[Record]) -> Iterator[Record]:
+def _stamped(records: Iterator[Record], options: ReadOptions) -> Iterator[Record]:
     """Give each record the types of all. They wait on disk meanwhile, since a pipe cannot be read twice."""
+    if not options.stamp_types or options.annotated_types is not None:
+        yield from records
+        return
     types: set[str] = set()
     fault = None
     with tempfile.SpooledTemporaryFile(1 << 22) as spool:

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,9 +14,14 @@ from typing import Any, NamedTuple, cast
 from dmner_cli.errors import InputError, first_line
 
 MAX_CHARACTERS = 16_000_000
+MAX_MARKUP = 4 * MAX_CHARACTERS
+"""The room for a record with its tags and mentions."""
 TOO_LONG = f"this record is past the limit of {MAX_CHARACTERS:,} characters; split it into smaller documents"
 OVERFLOW = "\ud800"
 """Stands for a line or block that was too long to keep. No decoded text holds this character."""
+MISQUOTED = "mentions that differ from the text at their offsets, which were trusted"
+DISCONTINUOUS = "mentions in several pieces, read as one span from the first to the last"
+CUT_SHORT = "the file ends in the middle of a record; download or export it again"
 _CHUNK = 1 << 16
 _PEEK_LIMIT = 1 << 18
 
@@ -34,6 +40,15 @@ class Draft(NamedTuple):
     line: int
     raw: str | Callable[[], str]
     parse: Callable[[], dict[str, Any]]
+    ordinal: int | None = None
+    """Its place among the file's records, where one line may hold many."""
+
+
+_LineTest = Callable[[str, list[str]], object]
+
+
+def _is_blank(line: str, block: list[str]) -> bool:
+    return not line.strip()
 
 
 class _Rewindable(io.RawIOBase):
@@ -67,8 +82,12 @@ class Source:
         self.encoding = encoding
         self.line = 1
         """How far reading has come."""
-        self.misquoted = 0
-        """Mentions that a corpus spells otherwise than the text at their offsets."""
+        self.oddities: Counter[str] = Counter()
+        """What a reader made the best of, to be counted in a warning at the end."""
+        self.relations = 0
+        self.exhausted = False
+        """Whether the block in hand was ended by the end of the file."""
+        self.ends_mid_line = False
         self._stream = _Rewindable(read)
         if self._stream.starts_with(b"\x1f\x8b"):
             unzipped = gzip.GzipFile(fileobj=cast(Any, self._stream), mode="rb")
@@ -118,7 +137,7 @@ class Source:
             yield from map(decoder.decode, self.chunks())
             yield decoder.decode(b"", final=True)
         except UnicodeError as error:
-            raise self.fault(self._undecodable()) from error
+            raise self.fault(self.undecodable()) from error
 
     def lines(self, allowance: Callable[[str], int] | None = None) -> Iterator[tuple[int, str]]:
         """Numbered lines without their ends. One past the limit, or its `allowance`, comes as OVERFLOW."""
@@ -144,29 +163,46 @@ class Source:
                     pieces, overflowed = [], True
                     yield self.line, OVERFLOW
         if pieces:
+            self.ends_mid_line = True
             yield self.line, "".join(pieces).lstrip("\ufeff").rstrip("\r\n")
 
-    def blocks(self, starts_new: Callable[[str, list[str]], object]) -> Iterator[tuple[int, list[str]]]:
-        """Runs of lines with the number of their first. A blank line ends one, as does `starts_new`."""
+    def blocks(self, starts: _LineTest, ends: _LineTest = _is_blank) -> Iterator[tuple[int, list[str]]]:
+        """Runs of lines, with the number of their first. Each test is given a line and the run before it."""
         block: list[str] = []
         first = size = 0
         for number, line in self.lines():
-            blank = not line.strip()
-            if blank or (block and starts_new(line, block)):
-                if block and size <= MAX_CHARACTERS * 4:
+            if block and starts(line, block):
+                if size <= MAX_MARKUP:
                     yield first, block
                 block, size = [], 0
-            if blank or size > MAX_CHARACTERS * 4:
+            blank = not line.strip()
+            if blank and not block:
                 continue
-            first = first if block else number
-            block.append(line)
-            # Each line costs memory of its own, however short.
-            size += len(line) + 16 if line != OVERFLOW else MAX_CHARACTERS * 5
-            if size > MAX_CHARACTERS * 4:
-                del block[1:]
-                yield first, [OVERFLOW]
-        if block and size <= MAX_CHARACTERS * 4:
+            first, last = first if block else number, ends(line, block)
+            if size <= MAX_MARKUP and not (blank and last):
+                block.append(line)
+                # Each line costs memory of its own, however short.
+                size += len(line) + 16 if line != OVERFLOW else MAX_MARKUP + 1
+                if size > MAX_MARKUP:
+                    del block[1:]
+                    yield first, [OVERFLOW]
+            if last:
+                if size <= MAX_MARKUP:
+                    yield first, block
+                block, size = [], 0
+        self.exhausted = True
+        if block and size <= MAX_MARKUP:
             yield first, block
+
+    def text(self) -> str:
+        """All that is left, or OVERFLOW."""
+        pieces, size = [], 0
+        for piece in self.decoded():
+            pieces.append(piece)
+            size += len(piece)
+            if size > MAX_CHARACTERS + _CHUNK:
+                return OVERFLOW
+        return "".join(pieces).removeprefix("\ufeff")
 
     def check_raw(self, raw: str, first: int) -> None:
         """Refuse a record in which decoding left a mark."""
@@ -177,9 +213,9 @@ class Source:
         except UnicodeEncodeError as error:
             if raw[error.start] == OVERFLOW:
                 raise BadRecord(TOO_LONG) from None
-            raise BadRecord(self._undecodable(), first + raw.count("\n", 0, error.start)) from None
+            raise BadRecord(self.undecodable(), first + raw.count("\n", 0, error.start)) from None
 
-    def _undecodable(self) -> str:
+    def undecodable(self) -> str:
         return (
             f"these bytes are not {self.encoding or 'UTF-8'}; "
             "name the file's encoding, as in --encoding cp1252, or save it as UTF-8"

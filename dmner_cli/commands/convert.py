@@ -1,0 +1,57 @@
+"""`dmner convert`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dmner_cli.commands.streams import Files, reads_records, with_progress, write_output
+from dmner_cli.errors import UsageError
+from dmner_cli.formats import ReadOptions, read_records
+from dmner_cli.formats.options import WRITERS
+
+
+@reads_records
+def convert(
+    files: Files = None,
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT",
+            help=f"One of {', '.join(WRITERS)}. By default, what the extension of -o implies, or jsonl.",
+            autocompletion=lambda: list(WRITERS),
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="PATH", help="Write this file, or for brat this new folder."),
+    ] = None,
+    unique: Annotated[
+        bool, typer.Option("--unique", help="In a table, a row for each document and concept, with a count.")
+    ] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Write documents and their mentions in another format.
+
+    A warning counts whatever the format cannot hold.
+
+    \b
+    Examples:
+      dmner convert out.jsonl --to pubtator
+      dmner convert out.jsonl --unique -o concepts.xlsx
+    """
+    from dmner_cli.formats.writing import encoded, format_for, save
+
+    output = None if output == Path("-") else output
+    to = to.lower() if to else format_for(output)
+    if to == "xlsx" and not output and sys.stdout.isatty():
+        raise UsageError("xlsx is not for a terminal; name a file with -o")
+    reading = replace(reading, stamp_types=to == "jsonl", report_relations=True)
+    records = with_progress(read_records(files, reading))
+    if output:
+        save(records, output, to, unique=unique)
+    else:
+        write_output(encoded(records, to, unique=unique))

@@ -1,0 +1,113 @@
+"""Records to any output format."""
+
+import gzip
+import logging
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from importlib import import_module
+from pathlib import Path
+
+from dmner_cli.errors import InputError, UsageError
+from dmner_cli.formats import brat, tables
+from dmner_cli.formats.jsonl import json_line
+from dmner_cli.formats.losses import Losses
+from dmner_cli.formats.options import READERS, TABLES, WRITERS
+from dmner_cli.records import Record
+from dmner_cli.storage import atomically
+
+log = logging.getLogger(__name__)
+
+
+def format_for(path: Path | None) -> str:
+    """The output format that a file's name implies."""
+    if path is None:
+        return "jsonl"
+    ending = Path(path.name.lower().removesuffix(".gz")).suffix
+    if name := next((name for name, extension in WRITERS.items() if ending and extension == ending), None):
+        return name
+    raise UsageError(f"the name {path} implies no format; add --to with one of {', '.join(WRITERS)}")
+
+
+def _check(to: str, unique: bool) -> None:
+    if to not in WRITERS:
+        raise UsageError(f"--to {to} is no output format; choose from {', '.join(WRITERS)}")
+    if unique and to not in TABLES:
+        raise UsageError(f"--unique makes a table; add --to with one of {', '.join(TABLES)}")
+
+
+def _report(to: str, losses: Losses) -> None:
+    if +losses:
+        log.warning("%s cannot hold %s", to, ", ".join(f"{what} ({n})" for what, n in (+losses).items()))
+
+
+def _pieces(records: Iterable[Record], to: str, unique: bool, losses: Losses) -> Iterator[bytes]:
+    if to == "jsonl":
+        yield from map(json_line, records)
+    elif to == "xlsx":
+        with tempfile.TemporaryDirectory() as folder:
+            tables.write_xlsx(tables.rows(records, unique, losses), book := Path(folder) / "book", losses)
+            with book.open("rb") as file:
+                yield from iter(lambda: file.read(1 << 16), b"")
+    elif to in TABLES:
+        yield from tables.write_delimited(tables.rows(records, unique, losses), ",\t"[to == "tsv"], losses)
+    else:
+        yield from import_module(f"dmner_cli.formats.{READERS[to].module}").write(records, losses)
+
+
+def encoded(records: Iterable[Record], to: str, *, unique: bool = False) -> Iterator[bytes]:
+    """The bytes of `records` in a format. After a bad record the earlier ones still make a whole file."""
+    _check(to, unique)
+    if to == "brat":
+        raise UsageError("brat keeps each document in two files; name a folder with -o")
+    losses = Losses()
+    readable = UntilFault(records)
+    yield from _pieces(readable, to, unique, losses)
+    readable.raise_fault()
+    _report(to, losses)
+
+
+class UntilFault:
+    """Records that end early, not abruptly, at a bad one: a writer can close its file before it is raised."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._records = records
+        self.fault: InputError | None = None
+
+    def __iter__(self) -> Iterator[Record]:
+        try:
+            yield from self._records
+        except InputError as error:
+            self.fault = error
+
+    def raise_fault(self) -> None:
+        if self.fault:
+            raise self.fault
+
+
+def save_bytes(pieces: Iterable[bytes], path: Path) -> None:
+    """Write a file whole or not at all, gzipped if its name ends in .gz."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder; name a file with -o")
+    # A device or a named pipe is written to, never replaced.
+    special = path.exists() and not path.is_file()
+    with (
+        nullcontext(path) if special else atomically(path) as draft,
+        draft.open("wb") as file,
+        gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else file as output,
+    ):
+        output.writelines(pieces)
+
+
+def save(records: Iterable[Record], path: Path, to: str, *, unique: bool = False) -> None:
+    """Write a file, or brat's folder, whole or not at all."""
+    _check(to, unique)
+    if to != "brat":
+        save_bytes(encoded(records, to, unique=unique), path)
+        return
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise UsageError(f"{path} is not an empty folder, and may hold somebody's work; name a new one")
+    losses = Losses()
+    with atomically(path) as draft:
+        brat.write_folder(records, draft, losses)
+    _report(to, losses)
