@@ -27,7 +27,9 @@ _BUNDLED = ("default", "fast")
 
 def find_folder(name: str) -> Path | None:
     """The dmner model of this name, or None if the name is for Hugging Face to load."""
-    path = BUNDLED_MODELS / name if name in _BUNDLED else Path(name)
+    if name in _BUNDLED:
+        return BUNDLED_MODELS / name
+    path = Path(name)
     if (path / MANIFEST).is_file():
         return path
     could_be_on_hub = not path.exists() and not name.startswith((".", "/", "~")) and name.count("/") <= 1

@@ -1,0 +1,107 @@
+"""Windows, decoding and document context, on scores written out here."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
+
+from dmner_cli.detection.context import harmonise
+from dmner_cli.detection.decoding import Found, decode_spans, decode_tags
+from dmner_cli.detection.encoding import MARGIN, TextEncoder
+from dmner_cli.detection.lexicon import EMPTY
+from dmner_cli.detection.shapes import find_variant_patterns
+from dmner_cli.training.heads import FlatHead, Labels, SpanHead
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    vocabulary = {piece: n for n, piece in enumerate(["[UNK]", "[CLS]", "[SEP]", "a", "##a"])}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    tokenizer.add_special_tokens(["[CLS]", "[SEP]"])
+    tokenizer.enable_truncation(4)
+    return TextEncoder(tokenizer, EMPTY, window=16)
+
+
+@given(st.lists(st.sampled_from(["a", "aaaaa", "a" * 90, "a. A", "\n\n", "[SEP]"]), max_size=150))
+def test_windows_tag_each_word_once_and_stay_within_their_size(encoder, words):
+    document = encoder.encode({"text": " ".join(words)})
+    numbers = list(range(len(document.starts)))
+    assert [word for window in document.windows for word in numbers[window.tagged]] == numbers
+    for window in document.windows:
+        inputs = encoder.inputs(document, window)
+        assert numbers[window.seen][window.kept] == numbers[window.tagged]
+        assert len(inputs.pieces) <= 16 + 2 * MARGIN + 2
+        assert inputs.pieces.tolist().count(2) == 1
+
+
+def tags_of(found, length):
+    tags = [0] * length
+    for first, last, kind, _ in found:
+        tags[first : last + 1] = [1 + 2 * kind] + [2 + 2 * kind] * (last - first)
+    return tags
+
+
+@given(st.integers(0, 1000))
+def test_decoding_finds_the_best_well_formed_tags(seed):
+    scores = np.random.default_rng(seed).normal(size=(4, 5)).astype(np.float32)
+    opens_passage = np.array([True, False, seed % 2 == 0, False])
+
+    def well_formed(tags):
+        steps = zip(pairwise((0, *tags)), opens_passage, strict=True)
+        return all(b in (0, 1, 3) or (a in (b - 1, b) and not opens) for (a, b), opens in steps)
+
+    best = max(filter(well_formed, product(range(5), repeat=4)), key=lambda tags: scores[range(4), tags].sum())
+    assert tags_of(decode_tags(scores, opens_passage), 4) == list(best)
+
+
+def labels(mentions, unknown=(), annotated=(True, True), length=5):
+    spans = [(slice(first, last + 1), kind) for first, last, kind in mentions]
+    return Labels(spans, np.isin(range(length), unknown), np.array(annotated))
+
+
+def test_span_targets_decode_to_the_nested_mentions_that_made_them():
+    mentions = [(0, 0, 1), (0, 2, 0), (2, 2, 0), (3, 4, 1)]
+    targets, lost = SpanHead.targets(labels(mentions))
+    found = decode_spans(targets.astype(np.float32) - 0.5, np.zeros(5, bool))
+    assert ([span[:3] for span in found], lost) == (mentions, 0)
+
+
+def test_an_unknown_span_does_not_mask_the_edge_that_it_shares_with_a_mention():
+    targets = SpanHead.targets(labels([(2, 2, 0)], unknown=[1, 2], annotated=[True]))[0]
+    assert targets[:, 0].tolist() == targets[:, 1].tolist() == [0, 2, 1, 0, 0]
+    assert targets[1, 2:5].tolist() == [2, 2, 0]
+
+
+def test_flat_targets_leave_open_what_is_not_annotated():
+    allowed, lost = FlatHead.targets(labels([(0, 1, 0), (1, 1, 1)], unknown=[3], annotated=[True, False], length=4))
+    assert allowed.tolist() == [[0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [1, 0, 0, 1, 1], [1, 1, 1, 1, 1]]
+    assert lost == 1
+
+
+def agreed(encoder, text, *found):
+    return [span[:3] for span in harmonise(encoder.encode({"text": text}), [Found(*span) for span in found])]
+
+
+def test_a_short_form_takes_the_type_of_its_long_form(encoder):
+    found = agreed(encoder, "Wilson disease (WD) is WD", (0, 1, 0, 0.9), (6, 6, 1, 0.99))
+    assert found == [(0, 1, 0), (3, 3, 0), (6, 6, 0)]
+
+
+def test_repeated_mentions_agree(encoder):
+    found = agreed(encoder, "Xy Xy Xy Xy Xyz", (0, 0, 1, 0.9), (1, 1, 1, 0.9), (2, 2, 0, 0.6))
+    assert found == [(0, 0, 1), (1, 1, 1), (2, 2, 1), (3, 3, 1)]
+
+
+def test_a_lone_doubtful_mention_is_outvoted(encoder):
+    assert agreed(encoder, "lead lead lead lead lead", (0, 0, 0, 0.5)) == []
+
+
+@pytest.mark.parametrize("variant", ["c.76_78delACT", "c.88+2T > G", "p.Gly12Asp", "R117H", "Gly12→Asp", "rs334"])
+def test_variant_patterns(variant):
+    text = f"We saw {variant}, in 20 of 30 (p=0.01)."
+    assert {text[start:end] for start, end, _ in find_variant_patterns(text)} == {variant}

@@ -1,0 +1,165 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from conftest import DMNER, ROOT, jsonl, run_dmner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dmner_cli.loading import load_detector
+
+SAMPLE = (ROOT / "docs/sample.txt").read_text()
+
+
+@pytest.fixture(scope="module", params=["default", "fast"])
+def detector(request):
+    return load_detector(request.param)
+
+
+def mentions(entities):
+    return [(entity["text"], entity["type"]) for entity in entities]
+
+
+def detected(*options, stdin):
+    (record,) = run_dmner("detect", *options, stdin=stdin).records
+    return mentions(record["entities"])
+
+
+def test_all_six_types(detector):
+    text = "The KRAS G12D mutation made HeLa cells resistant to paclitaxel, and caused lung cancer in mice."
+    assert mentions(detector.find({"text": text})) == [
+        ("KRAS", "Gene"),
+        ("G12D", "Variant"),
+        ("HeLa", "CellLine"),
+        ("paclitaxel", "Chemical"),
+        ("lung cancer", "Disease"),
+        ("mice", "Species"),
+    ]
+
+
+@given(before=st.text(), after=st.text())
+def test_offsets_are_exact_in_any_unicode(detector, before, after):
+    text = f"{before}. She was treated with methotrexate for years. {after}"
+    entities = detector.find({"text": text})
+    assert all(text[entity["start"] : entity["end"]] == entity["text"] for entity in entities)
+    assert (len(before) + 23, "methotrexate") in [(entity["start"], entity["text"]) for entity in entities]
+
+
+@pytest.mark.parametrize("joint", [". ", " and "])
+def test_nothing_is_truncated(detector, joint):
+    text = joint.join(["They had multiple sclerosis for a long time"] * 150)
+    assert mentions(detector.find({"text": text})) == [("multiple sclerosis", "Disease")] * 150
+
+
+def test_no_mention_crosses_a_passage(detector):
+    record = {"text": "A study of lung cancer is reported.", "passages": [{"start": 0, "end": 15}]}
+    assert [entity["text"] for entity in detector.find({"text": record["text"]})] == ["lung cancer"]
+    assert not any(entity["start"] < 15 < entity["end"] for entity in detector.find(record))
+
+
+def test_a_result_depends_on_neither_its_neighbours_nor_the_threads():
+    records = [{"id": str(number), "text": line} for number, line in enumerate(SAMPLE.splitlines())]
+    forwards = run_dmner("detect", "--threads", "1", stdin=jsonl(*records)).stdout.splitlines()
+    backwards = run_dmner("detect", "--threads", "3", stdin=jsonl(*records[::-1])).stdout.splitlines()
+    assert len(forwards) == len(records) and forwards == backwards[::-1]
+
+
+def test_an_answer_comes_while_the_pipe_is_open():
+    with subprocess.Popen([*DMNER, "detect"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for name in "asthma", "psoriasis":
+            process.stdin.write(f"She has {name}.\n".encode())
+            process.stdin.flush()
+            assert mentions(json.loads(process.stdout.readline())["entities"]) == [(name, "Disease")]
+
+
+def test_a_closed_pipe_ends_quietly_though_the_input_is_open():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*DMNER, "detect"], **pipes) as process:
+        process.stdout.close()
+        process.stdin.write(SAMPLE.encode())
+        process.stdin.flush()
+        assert (process.wait(), process.stderr.read()) == (141, b"")
+
+
+def test_records_before_a_bad_one_are_written():
+    result = run_dmner("detect", stdin=jsonl(*[{"text": "She has asthma."}] * 9) + '{"text": \n', status=1)
+    assert len(result.records) == 9 and "line 10" in result.error
+
+
+def test_empty_input_and_empty_text():
+    assert run_dmner("detect").stdout == b""
+    assert detected(stdin=jsonl({"text": " "})) == []
+
+
+OWN = {"text": "She has asthma and gout.", "year": 2020, "annotated_types": ["Ill"]}
+OWN["entities"] = [{"start": 8, "end": 14, "type": "Ill", "note": "mine"}]
+
+
+def test_entities_are_replaced_and_other_keys_pass():
+    (record,) = run_dmner("detect", stdin=jsonl(OWN)).records
+    assert mentions(record["entities"]) == [("asthma", "Disease"), ("gout", "Disease")]
+    assert record["year"] == 2020 and "annotated_types" not in record
+
+
+def test_keep_adds_to_the_entities():
+    (record,) = run_dmner("detect", "--keep", stdin=jsonl(OWN)).records
+    assert mentions(record["entities"]) == [("asthma", "Ill"), ("gout", "Disease")]
+    assert record["entities"][0]["note"] == "mine"
+
+
+def test_always_tags_a_list_over_the_model(tmp_path):
+    (tmp_path / "organs.txt").write_text("lung\nleft femur\n")
+    found = detected("--always", tmp_path / "organs.txt", "--type", "Organ", stdin="Lung cancer and gout in the left femur.")
+    assert found == [("Lung", "Organ"), ("gout", "Disease"), ("left femur", "Organ")]
+
+
+@pytest.mark.parametrize("kind", ["Gene", "Chemical"])
+def test_a_dictionary_steers_the_model(tmp_path, kind):
+    (tmp_path / "names.tsv").write_text(f"vorlak\t{kind}\n")
+    assert detected("-d", tmp_path / "names.tsv", stdin="We studied the role of vorlak.") == [("vorlak", kind)]
+
+
+def test_names_of_a_type_that_the_model_lacks_get_a_warning(tmp_path):
+    (tmp_path / "names.tsv").write_text("femur\tOrgan\n")
+    assert "no type Organ" in run_dmner("detect", "-d", tmp_path / "names.tsv").stderr
+
+
+def from_the_future(content):
+    return content.replace(b'"format_version": 1', b'"format_version": 99')
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("model.onnx", lambda content: content[:1000], "damaged (model.onnx has changed"),
+        ("lexicon.npz", None, "damaged"),
+        ("model.json", lambda content: content[:50], "damaged"),
+        ("model.json", lambda content: b"[]", "damaged"),
+        ("model.json", None, "no model folder"),
+        ("model.json", from_the_future, "format version 99, and this dmner reads up to 1; upgrade dmner"),
+    ],
+)
+def test_a_bad_model_is_named(tmp_path, name, change, message):
+    file = shutil.copytree(ROOT / "models/fast", tmp_path / "model") / name
+    if change:
+        file.write_bytes(change(file.read_bytes()))
+    else:
+        file.unlink()
+    error = run_dmner("detect", "-m", file.parent, status=1).error
+    assert str(file.parent) in error and message in error
+
+
+def test_a_missing_model_is_named(tmp_path):
+    assert "no such model" in run_dmner("detect", "-m", tmp_path / "gone", status=1).error
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"), [(["detect"], 0), (["detect", "-m", "some/tagger"], 1), (["train", "-o", "x"], 1)]
+)
+def test_without_torch(tmp_path, arguments, status):
+    program = "import sys; sys.modules['torch'] = None; from dmner_cli.commands.app import main; main()"
+    command = [sys.executable, "-c", program, *arguments]
+    done = subprocess.run(command, input="Gout.", text=True, capture_output=True, cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("'train' extra")) == (status, status)

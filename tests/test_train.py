@@ -1,0 +1,289 @@
+import json
+import shutil
+import signal
+import subprocess
+import time
+from dataclasses import replace
+
+import pytest
+import torch
+from conftest import DMNER, jsonl, run_dmner
+from tiny import corpus, mention, save_encoder
+
+from dmner_cli.detection.folder import ModelFolder
+from dmner_cli.errors import DmnerError
+from dmner_cli.loading import load_detector
+from dmner_cli.training.device import choose_device
+from dmner_cli.training.export import load_model
+from dmner_cli.training.recipe import Corpus, Phase, Recipe, load_recipe
+from dmner_cli.training.run import train
+
+SENTENCE = "Only quetrix can ease marsh cough in adults ."
+BOTH = [("quetrix", "Chemical"), ("marsh cough", "Disease")]
+QUICK = ["-d", "none", "--epochs", "12", "--learning-rate", "0.003"]
+
+
+def found(model, text=SENTENCE):
+    return [(e["text"], e.get("type")) for e in load_detector(str(model)).find({"text": text})]
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("encoder")
+    save_encoder(path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def trained(encoder, tmp_path_factory):
+    """A model, and the run that made it."""
+    folder = tmp_path_factory.mktemp("trained")
+    (folder / "dev.jsonl").write_text(jsonl(*corpus(16, seed=1)))
+    options = ["--base", encoder, "--dev", folder / "dev.jsonl", "-o", folder / "model", *QUICK]
+    return folder / "model", run_dmner("train", *options, stdin=jsonl(*corpus()))
+
+
+@pytest.fixture
+def fit(encoder, tmp_path):
+    def fit(records, phase=None, **settings):
+        (tmp_path / "train.jsonl").write_text(jsonl(*records))
+        phase = Phase((Corpus(("train.jsonl",)),), **{"epochs": 12, "learning_rate": 0.003, **(phase or {})})
+        recipe = replace(Recipe((phase,), base=str(encoder), dictionaries=("none",)), **settings)
+        list(train(recipe, tmp_path / "model", choose_device("cpu"), data=tmp_path))
+        return tmp_path / "model"
+
+    return fit
+
+
+def test_train_reports_each_epoch_and_writes_a_model_that_detects(trained):
+    model, result = trained
+    assert [report.get("epoch") for report in result.records] == [*range(1, 13), None]
+    assert (result.records[-1]["f1"], result.stderr) == (1.0, "")
+    (record,) = run_dmner("detect", "-m", model, stdin=SENTENCE).records
+    assert [(e["text"], e["type"]) for e in record["entities"]] == BOTH
+    assert sorted(path.name for path in model.parent.iterdir()) == ["dev.jsonl", "model"]
+
+
+def test_the_folder_records_how_it_was_made(trained):
+    manifest = json.loads((trained[0] / "model.json").read_text())
+    assert manifest["recipe"]["phases"][0]["epochs"] == 12
+    assert len(manifest["data_checksums"]["-"]) == 64
+    assert manifest["dev"]["fp32"]["f1"] == manifest["dev"]["int8"]["f1"] == 1.0
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "distilbert"])
+def test_any_encoder_trains_and_comes_back_from_its_graph(fit, tmp_path, kind):
+    save_encoder(tmp_path / kind, kind)
+    folder = ModelFolder.open(fit(corpus(), base=str(tmp_path / kind)))
+    assert found(folder.path) == BOTH
+    model = load_model(folder)
+    document = model.text.encode({"text": SENTENCE})
+    inputs = model.text.inputs(document, document.windows[0])
+    pieces, features, words = (torch.from_numpy(part)[None] for part in inputs)
+    scores = model.tagger.eval()(pieces, features.float(), words)[0][0].detach().numpy()
+    assert scores == pytest.approx(folder.detector().network(inputs), abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["trained", "default", "fast"])
+def test_attention_is_fused_and_weights_fit_seven_bits(trained, name):
+    import onnx
+
+    from dmner_cli.detection.folder import find_folder
+
+    graph = onnx.load((trained[0] if name == "trained" else find_folder(name)) / "model.onnx").graph
+    operators = {node.op_type for node in graph.node}
+    assert "QAttention" in operators and "Softmax" not in operators
+    weights = [onnx.numpy_helper.to_array(w) for w in graph.initializer if w.data_type == onnx.TensorProto.INT8]
+    assert max(abs(values).max() for values in weights) <= 64
+
+
+def test_corpora_that_each_annotate_one_type_teach_both(fit):
+    assert found(fit(corpus(16, types=["Chemical"]) + corpus(112, seed=1, types=["Disease"]))) == BOTH
+
+
+@pytest.mark.parametrize("head", ["flat", "span"])
+def test_unknown_spans_are_no_negatives(fit, head):
+    records = corpus(128)
+    for record in records[32:]:
+        record["unknown"] = [record["entities"].pop()]
+    assert found(fit(records, head=head)) == BOTH
+
+
+def nested():
+    records = corpus()
+    for record in records:
+        if "cough" in record["text"]:
+            record["entities"].append(mention(record["text"], "marsh", "Place"))
+        record["annotated_types"] = ["Chemical", "Disease", "Place"]
+    return records
+
+
+def test_the_span_head_finds_nested_mentions(fit):
+    model = fit(nested(), {"epochs": 25}, head="span")
+    assert found(model) == [BOTH[0], ("marsh", "Place"), BOTH[1]]
+
+
+def test_untyped_finds_boundaries_only(fit):
+    assert found(fit(corpus(), head="span", untyped=True)) == [("quetrix", None), ("marsh cough", None)]
+
+
+def test_what_cannot_be_learnt_or_is_not_declared_is_counted(fit, caplog):
+    records = nested()
+    records[0]["entities"] = [{"start": 1, "end": 2, "type": "Disease"}]
+    del records[0]["annotated_types"]
+    fit(records, {"epochs": 0.1})
+    overlaps = sum("cough" in record["text"] for record in records[1:])
+    assert f"{overlaps} mentions are not learnt, since they overlap" in caplog.text
+    assert "1 mentions are not learnt, since they start or end inside a word" in caplog.text
+    assert "1 records have no annotated_types" in caplog.text
+
+
+def test_fine_tuning_adds_a_type_and_keeps_the_others(fit, trained):
+    records = [
+        {**record, "entities": [mention(record["text"], "adults", "Age")], "annotated_types": ["Age"]}
+        for record in corpus()
+        if "adults" in record["text"]
+    ]
+    assert found(fit(records, base=str(trained[0]))) == [*BOTH, ("adults", "Age")]
+
+
+def test_the_bundled_model_is_the_default_base(tmp_path):
+    run_dmner("train", "-o", tmp_path / "model", "--epochs", "1", stdin=jsonl(*corpus(4)))
+    assert found(tmp_path / "model", "BRCA1 is mutated in mice.") == [("BRCA1", "Gene"), ("mice", "Species")]
+
+
+def test_a_killed_run_resumes_to_the_same_model(encoder, tmp_path):
+    (tmp_path / "train.jsonl").write_text(jsonl(*corpus()))
+    arguments = ["train", tmp_path / "train.jsonl", "--base", encoder, *QUICK, "--device", "cpu", "-o"]
+    run_dmner(*arguments, tmp_path / "whole")
+    with subprocess.Popen([*DMNER, *arguments, tmp_path / "broken"], stdout=subprocess.DEVNULL) as process:
+        while not any(tmp_path.glob("broken.checkpoints/*.safetensors")) and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL and not (tmp_path / "broken").exists()
+    assert "resuming" in run_dmner(*arguments, tmp_path / "broken").stderr
+    assert (tmp_path / "broken/model.onnx").read_bytes() == (tmp_path / "whole/model.onnx").read_bytes()
+
+
+def test_divergence_keeps_the_checkpoint_and_the_old_model(fit, trained, tmp_path):
+    shutil.copytree(trained[0], tmp_path / "model")
+    with pytest.raises(DmnerError, match=r"diverged.*last good checkpoint.*lower the learning rate"):
+        fit(corpus(), {"learning_rate": 1e4})
+    assert any(tmp_path.glob("model.checkpoints/*.safetensors"))
+    assert found(tmp_path / "model") == BOTH
+
+
+@pytest.mark.parametrize(
+    ("records", "message"),
+    [
+        ([], "no text"),
+        ([{"text": "Nothing here."}], "no mentions"),
+        ([{"text": "pain", "entities": [{"start": 0, "end": 4}]}], "has no type.*--untyped"),
+    ],
+)
+def test_records_that_teach_nothing_are_refused(fit, records, message):
+    with pytest.raises(DmnerError, match=message):
+        fit(records)
+
+
+def test_a_folder_of_other_things_is_never_replaced(fit, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/thesis.txt").touch()
+    with pytest.raises(DmnerError, match="no model folder"):
+        fit(corpus())
+
+
+def test_distill_halves_a_dmner_model_on_raw_text(trained, tmp_path):
+    text = "\n".join(record["text"] for record in corpus())
+    run_dmner("distill", "--teacher", trained[0], "-o", tmp_path / "student", *QUICK, stdin=text)
+    assert found(tmp_path / "student") == BOTH
+    assert load_model(ModelFolder.open(tmp_path / "student")).tagger.encoder.config.num_hidden_layers == 1
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["O", "B-DRUG", "B-DISEASE", "I-DISEASE"], ["O", "S-Drug", "B-Disease", "E-Disease"], ["O", "Drug", "Disease", "Disease"]],
+)
+def test_a_hugging_face_tagger_detects_and_teaches(fit, tmp_path, labels):
+    model, tokenizer = save_encoder(tmp_path / "tagger", labels=labels)
+    inputs = tokenizer(SENTENCE, return_tensors="pt")
+    optimiser = torch.optim.Adam(model.parameters(), 0.003)
+    for _ in range(40):
+        optimiser.zero_grad()
+        model(**inputs, labels=torch.tensor([[0, 0, 1, 0, 0, 2, 3, 0, 0, 0, 0]])).loss.backward()
+        optimiser.step()
+    model.save_pretrained(tmp_path / "tagger")
+    assert found(tmp_path / "tagger") == BOTH
+    assert found(fit([{"text": SENTENCE}] * 32, {"objective": "distill"}, base=str(tmp_path / "tagger"))) == BOTH
+
+
+def test_an_encoder_is_no_tagger(encoder):
+    with pytest.raises(DmnerError, match="not a token classifier"):
+        load_detector(str(encoder))
+
+
+RECIPE = """
+base = "{base}"
+dictionaries = ["{folder}/names.tsv"]
+exclude = ["held-out.txt"]
+dev = [{{ files = ["dev.jsonl"] }}]
+
+[[phases]]
+name = "adapt"
+objective = "masked-words"
+epochs = 1
+corpora = [{{ files = ["a.jsonl"], types = [] }}]
+
+[[phases]]
+epochs = 12
+evaluations = 1
+learning_rate = 3e-3
+corpora = [
+    {{ files = ["a.jsonl"], swapped_copies = 1 }},
+    {{ files = ["b.jsonl"], convention = "last word only", weight = 2 }},
+]
+
+[[phases]]
+name = "student"
+objective = "distill"
+epochs = 6
+evaluations = 1
+learning_rate = 1e-3
+corpora = [{{ files = ["b.jsonl"], types = [] }}]
+"""
+
+
+def test_a_recipe_runs_its_phases_and_ends_on_the_untagged_convention(encoder, tmp_path):
+    other = corpus(seed=2)
+    for record in other:
+        ill = record["entities"][1]
+        ill["start"] = record["text"].rfind(" ", 0, ill["end"]) + 1
+    held_out = {"id": "secret", "text": "x", "entities": [{"start": 0, "end": 1, "type": "Leak"}]}
+    for name, records in {"a": [*corpus(), held_out], "b": other, "dev": corpus(16, seed=1)}.items():
+        (tmp_path / f"{name}.jsonl").write_text(jsonl(*records))
+    (tmp_path / "held-out.txt").write_text("secret\n")
+    (tmp_path / "names.tsv").write_text("pexolate\tChemical\nblue gout\tDisease\n")
+    (tmp_path / "recipe.toml").write_text(RECIPE.format(base=encoder, folder=tmp_path))
+    reports = run_dmner("train", "--recipe", tmp_path / "recipe.toml", "-o", tmp_path / "model").records
+    assert [report["phase"] for report in reports] == ["adapt", "train", "student", "export"]
+    assert reports[-1]["f1"] == 1.0
+    assert ModelFolder.open(tmp_path / "model").scheme.types == ("Chemical", "Disease")
+    assert found(tmp_path / "model", "Then pexolate caused blue gout .") == [("pexolate", "Chemical"), ("blue gout", "Disease")]
+
+
+@pytest.mark.parametrize(
+    ("recipe", "message"),
+    [
+        ("phases = [{ corpora = [{ files = ['gone'] }] }]", "gone is missing"),
+        ("phases = [{ epoch = 1, corpora = [{ files = ['r'] }] }]", r"unknown key phases\[1\].epoch .expected epochs"),
+        ("phases = [{ corpora = [{ files = 'r' }] }]", "should be a list"),
+        ("phases = [{ batch_size = 0, corpora = [{ files = ['r'] }] }]", "batch_size is 0, outside"),
+        ("head = 'round'\nphases = [{ corpora = [{ files = ['r'] }] }]", "should be 'flat' or 'span'"),
+        ("base = 'default'", "phases is missing"),
+        ("base = \n", "line 1"),
+    ],
+)
+def test_a_bad_recipe_is_refused(tmp_path, recipe, message):
+    (tmp_path / "r").write_text(recipe)
+    with pytest.raises(DmnerError, match=message):
+        load_recipe(tmp_path / "r", tmp_path)
