@@ -1,0 +1,97 @@
+import os
+from itertools import chain
+from typing import Annotated
+
+import typer
+
+from dmner_cli.commands.streams import Files, reads_records, write_records
+from dmner_cli.errors import DmnerError, UsageError
+from dmner_cli.formats import ReadOptions, read_records
+from dmner_cli.records import Entry
+from dmner_cli.storage import cache_folder
+
+
+@reads_records
+def label(
+    files: Files = None,
+    dictionary: Annotated[
+        list[str] | None,
+        typer.Option("--dictionary", "-d", metavar="DICT", help="Names to trust as entities. Repeatable."),
+    ] = None,
+    default_type: Annotated[
+        str | None, typer.Option("--type", metavar="TYPE", help="The type of the names in a plain word list.")
+    ] = None,
+    unknown: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DICT", help="Names that may or may not be entities. Repeatable."),
+    ] = None,
+    phrases: Annotated[
+        bool,
+        typer.Option("--phrases", help="Mark phrases mined from the input as unknown. Reads it all first."),
+    ] = False,
+    abbreviations: Annotated[
+        bool,
+        typer.Option(
+            "--abbreviations",
+            help="Trust a short form that a text defines for a trusted name, and mark the others as unknown.",
+        ),
+    ] = False,
+    llm: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Send the texts to this OpenAI-compatible API, and mark what its model names as unknown. "
+            "A key is read from DMNER_LLM_KEY.",
+        ),
+    ] = None,
+    llm_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The model to ask, if the server needs to be told.")
+    ] = None,
+    llm_timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0.01, max=86400, help="How long to wait for an answer.")
+    ] = 120,
+    llm_retries: Annotated[
+        int, typer.Option(metavar="N", min=0, max=100, help="How often to repeat a request that failed.")
+    ] = 3,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Make training data from word lists and raw or partly labelled text.
+
+    Trusted names become entities, by longest match. Doubtful spans become `unknown`, which `train` leaves
+    out of its loss. Labels that a record already holds win over both.
+
+    \b
+    Example:
+      dmner label abstracts.txt -d organs.txt --type Anatomy --phrases > weak.jsonl
+    """
+    from dmner_cli.labelling.chat import KEY_VARIABLE, ChatServer
+    from dmner_cli.labelling.llm import ModelLabeller
+    from dmner_cli.labelling.weak import Labeller, with_phrases
+    from dmner_cli.matching import dictionary_entries
+
+    if llm_model and llm is None:
+        raise UsageError("--llm-model needs the server's address; add --llm URL")
+    if not (dictionary or unknown or phrases or abbreviations or llm is not None):
+        raise UsageError("there is nothing to label from; give -d, --unknown, --phrases or --llm")
+    model = None
+    if llm is not None:
+        key = os.environ.get(KEY_VARIABLE)
+        server = ChatServer(llm, llm_model, key=key, timeout=llm_timeout, retries=llm_retries)
+        model = ModelLabeller(server, cache_folder() / "answers")
+
+    def entries(sources: list[str] | None, kind: str | None) -> list[Entry]:
+        lists = [
+            list(dictionary_entries(s, default_type=kind, type_map=reading.type_map)) for s in sources or ()
+        ]
+        for source, found in zip(sources or (), lists, strict=True):
+            if not found:
+                raise DmnerError(f"{source}: the dictionary holds no names; check the file")
+        return list(chain(*lists))
+
+    labeller = Labeller(
+        entries(dictionary, default_type), entries(unknown, "Unknown"), abbreviations=abbreviations
+    )
+    records = map(labeller.label, read_records(files or (), reading))
+    mined = with_phrases(records) if phrases else records
+    write_records(model.label(mined) if model else mined)

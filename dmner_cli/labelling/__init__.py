@@ -1,0 +1,1 @@
+"""Weak labels for training: trusted `entities`, and `unknown` spans that are neither right nor wrong."""
