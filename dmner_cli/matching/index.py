@@ -1,0 +1,159 @@
+"""An index on disk: a folder whose entries are memory-mapped, and whose graphs load when first searched.
+
+index.json      the format version, the counts, the encoder, and each file's size and checksum
+names.bin       the entries' names in order, cut at name_edges.npy; name_concepts.npy gives their concepts
+concepts.bin    a JSON array of type, ID, taxon and xrefs for each concept, cut at concept_edges.npy
+members.npy     the entries in order of concept, cut at member_edges.npy
+keys.npy        the sorted `name_hash` of every name and alias; key_entries.npy gives their entries
+graph-N.*       the vectors of one type's distinct names, or of a part of them, labelled by entry
+encoder/        the name encoder, unless it is on the Hugging Face hub
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from dmner_cli.errors import DmnerError, first_line
+from dmner_cli.matching.encoders import Encoder, stored_encoder
+from dmner_cli.matching.graphs import Graph, read_graph
+from dmner_cli.matching.subwords import Vectors
+from dmner_cli.records import Entry
+from dmner_cli.storage import check_version
+
+FORMAT_VERSION = 1
+MANIFEST = "index.json"
+_MOST_HOMONYMS = 2000
+
+
+class DamagedIndex(DmnerError):
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path}: this index is damaged ({problem}); delete it, and build or copy it again")
+
+
+class Concept(NamedTuple):
+    """The entries of one type, ID and taxon. Each entry without an ID is a concept of its own."""
+
+    number: int
+    name: str
+    type: str
+    id: str | None
+    taxon: str | None
+    xrefs: tuple[str, ...]
+    size: int
+
+
+def fingerprint(path: Path) -> list[int]:
+    """A file's size, and a checksum that is as fast as reading it."""
+    size = total = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            size += len(block)
+            words = np.frombuffer(block + bytes(-len(block) % 8), "<u8")
+            total = (total * 31 + int(words.sum())) % (1 << 64)
+    return [size, total % ((1 << 53) - 111)]
+
+
+def is_index(path: Path) -> bool:
+    return (path / MANIFEST).is_file()
+
+
+class Index:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self.manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
+            check_version(path, "index", self.manifest["format_version"], FORMAT_VERSION)
+            self.types: list[str] = list(self.manifest["types"])
+            self._graph_files = [
+                (graph["type"], graph["file"], graph["dimensions"]) for graph in self.manifest["graphs"]
+            ]
+            lazy = {file for _, file, _ in self._graph_files}
+            self._encoder_description = dict(self.manifest["encoder"])
+            for name in {*self.manifest["files"], *lazy}:
+                self._verify(name, size_only=name in lazy)
+            self._names, self._concepts = self._bytes("names"), self._bytes("concepts")
+            self._name_edges, self._concept_edges = self._array("name_edges"), self._array("concept_edges")
+            self._members, self._member_edges = self._array("members"), self._array("member_edges")
+            self._keys, self._key_entries = self._array("keys"), self._array("key_entries")
+            self._name_concepts = self._array("name_concepts")
+        except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+            raise DamagedIndex(path, f"{MANIFEST}: {first_line(error)}") from error
+        self._graphs: dict[str, Graph] = {}
+        self._concept = lru_cache(maxsize=1 << 15)(self._read_concept)
+
+    def _verify(self, name: str, *, size_only: bool = False) -> None:
+        file, expected = self.path / name, self.manifest["files"][name]
+        if not file.is_file():
+            raise DamagedIndex(self.path, f"{name} is missing")
+        if file.stat().st_size != expected[0] or (not size_only and fingerprint(file) != expected):
+            raise DamagedIndex(self.path, f"{name} is not as it was written")
+
+    def _array(self, name: str) -> NDArray[Any]:
+        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r"))
+
+    def _bytes(self, name: str) -> memoryview:
+        return np.memmap(self.path / f"{name}.bin", mode="r").data
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return stored_encoder(self.path / "encoder", self._encoder_description)
+
+    def name(self, entry: int) -> str:
+        return str(self._names[self._name_edges.item(entry) : self._name_edges.item(entry + 1)], "utf-8")
+
+    def concept(self, entry: int) -> Concept:
+        return self._concept(self._name_concepts.item(entry))
+
+    def _read_concept(self, number: int) -> Concept:
+        row = self._concepts[self._concept_edges.item(number) : self._concept_edges.item(number + 1)]
+        kind, identifier, taxon, xrefs = orjson.loads(row)
+        first, end = self._member_edges[number : number + 2].tolist()
+        return Concept(
+            number, self.name(self._members.item(first)), kind, identifier, taxon, tuple(xrefs), end - first
+        )
+
+    def synonyms(self, concept: Concept, most: int) -> list[str]:
+        first = self._member_edges.item(concept.number)
+        return [self.name(entry) for entry in self._members[first : first + min(most, concept.size)].tolist()]
+
+    def entries(self) -> Iterator[Entry]:
+        for entry in range(len(self._name_concepts)):
+            concept = self.concept(entry)
+            yield Entry(self.name(entry), concept.type, concept.id, concept.taxon, concept.xrefs)
+
+    def look_up(self, hashes: Sequence[int]) -> list[int]:
+        """The entries that have any of these values of `name_hash`."""
+        wanted = np.array(hashes, np.int64)
+        entries: list[int] = []
+        starts, ends = (
+            self._keys.searchsorted(wanted).tolist(),
+            self._keys.searchsorted(wanted, "right").tolist(),
+        )
+        for start, end in zip(starts, ends, strict=True):
+            if end > start:
+                entries += self._key_entries[start : min(end, start + _MOST_HOMONYMS)].tolist()
+        return entries
+
+    def search(self, vector: Vectors, kind: str, count: int) -> list[tuple[int, float]]:
+        """An entry and its cosine for each of a type's `count` nearest distinct names."""
+        found = []
+        for graph_type, file, dimensions in self._graph_files:
+            if graph_type == kind:
+                if file not in self._graphs:
+                    self._verify(file)
+                    self._graphs[file] = read_graph(self.path / file, dimensions)
+                found += self._graphs[file].search(vector, count)
+        return sorted(found, key=lambda pair: (-pair[1], pair[0]))[:count]
+
+    def info(self) -> dict[str, Any]:
+        """What the index holds, without the details of how."""
+        size = sum(size for size, _ in self.manifest["files"].values())
+        return {key: value for key, value in self.manifest.items() if key not in ("files", "graphs")} | {
+            "bytes": size
+        }

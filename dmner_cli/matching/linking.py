@@ -1,0 +1,297 @@
+"""`match`: give each span its type and identifiers, with the whole document in view."""
+
+import logging
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
+from typing import Literal, cast
+
+from dmner_cli.errors import UsageError
+from dmner_cli.matching import ranking, rules
+from dmner_cli.matching.index import Index
+from dmner_cli.matching.ranking import Context, Found
+from dmner_cli.matching.search import Hit, Search
+from dmner_cli.matching.species import SpeciesClues
+from dmner_cli.records import OTHER, Candidate, Entity, Record, in_order
+from dmner_cli.text.coordination import conjuncts
+from dmner_cli.text.expansions import Expansions
+from dmner_cli.text.names import name_key, singular
+from dmner_cli.text.sentences import split_sentences
+from dmner_cli.text.variants import rs_numbers, to_hgvs
+
+log = logging.getLogger(__name__)
+
+_OWN_FIELDS = {"ids", "name", "similarity", "candidates", "xrefs", "taxon", "hgvs", "gene"}
+_WORD = re.compile(r"[^\W_]{4,40}")
+_GENE_BEFORE = re.compile(r"[\s(:,-]*(?:(?:gene|mutation|variant|polymorphism)[\s(:,]*)?")
+_GENE_AFTER = re.compile(r"[\s)]*(?:\w+\s+)?(?:in|of)\s+(?:exon \d+ of )?(?:the\s+)?")
+_LONGEST_NAME = 1000
+_REACH = 300
+_WARN_AFTER = 1000
+_CACHED = 1 << 15
+
+
+@dataclass(frozen=True, kw_only=True)
+class MatchOptions:
+    """Each field is the flag of the same name."""
+
+    rule: Literal["combined", "nearest"] = "combined"
+    types: Sequence[str] | None = None
+    top_k: int = 0
+    taxon: str | None = None
+    min_similarity: float | None = None
+
+
+@dataclass
+class _Mention:
+    entity: Entity
+    name: str
+    parts: list[Found]
+    """One for each concept that the mention names."""
+    hits: list[Hit] = field(default_factory=list)
+
+
+class Matcher:
+    """Links records against a stack of indexes, of which the first wins ties."""
+
+    def __init__(self, indexes: Sequence[Index], options: MatchOptions | None = None) -> None:
+        self._search = Search(indexes)
+        self._options = options = options or MatchOptions()
+        self._find = lru_cache(_CACHED)(
+            partial(ranking.find, self._search, min_similarity=options.min_similarity)
+        )
+        self._nearest_type = lru_cache(_CACHED)(partial(rules.nearest_type, self._search))
+        if options.rule == "nearest":
+            self._check_types()
+
+    def _check_types(self) -> None:
+        wanted, held = self._options.types, self._search.types
+        if wanted and not set(wanted) & {*held, "Variant"}:
+            raise UsageError(
+                f"--types {','.join(wanted)} leaves nothing, as the dictionary holds {', '.join(held)}; "
+                "name some of those, or give another dictionary"
+            )
+
+    def match_all(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Match each record, and warn once if the spans and the dictionary have no type in common."""
+        seen: set[str] = set()
+        spans = 0
+        for record in records:
+            if spans < _WARN_AFTER:
+                seen.update(entity.get("type", "") for entity in record.get("entities", ()))
+                spans += len(record.get("entities", ()))
+                if spans >= _WARN_AFTER:
+                    self._compare_types(seen)
+            yield self.match(record)
+        if spans < _WARN_AFTER:
+            self._compare_types(seen)
+
+    def _compare_types(self, seen: set[str]) -> None:
+        held = [kind for kind in self._search.types if kind != OTHER]
+        seen = seen - {"Variant"}
+        if self._options.rule == "combined" and held and seen and not seen & {"", *held}:
+            log.warning(
+                "the dictionary holds %s and the spans are %s, so few will get an ID; rename one side "
+                "(--map-type OLD=NEW), add -d default, or let the dictionary decide (--rule nearest)",
+                ", ".join(held[:10]),
+                ", ".join(sorted(seen)[:10]),
+            )
+
+    def match(self, record: Record) -> Record:
+        """A copy of the record with its spans typed and linked, less those that are dropped."""
+        expansions, mentions = Expansions(record), []
+        for span in in_order(record.get("entities", ())):
+            entity = cast(Entity, {key: value for key, value in span.items() if key not in _OWN_FIELDS})
+            entity["text"] = record["text"][span["start"] : span["end"]]
+            name = expansions.expand(entity["text"][:_LONGEST_NAME])
+            if self._options.rule == "nearest":
+                entity["type"] = self._nearest_type(name)
+            else:
+                entity["type"] = rules.combined_type(self._search, name, entity)
+            if entity["type"] != OTHER:
+                mentions.append(self._mention(entity, name))
+        self._link(record["text"], mentions)
+        result, wanted = record.copy(), self._options.types
+        result["entities"] = [each.entity for each in mentions if not wanted or each.entity["type"] in wanted]
+        if wanted and "annotated_types" in record:
+            result["annotated_types"] = [kind for kind in record["annotated_types"] if kind in wanted]
+        return result
+
+    def match_names(self, terms: Iterable[tuple[str, str]]) -> Iterator[Record]:
+        """For each id and term, a record whose one span is the term. It has a type only if it is linked."""
+        self._check_types()
+        kinds = self._options.types or [*(kind for kind in self._search.types if kind != OTHER), "Variant"]
+        for identifier, text in terms:
+            record = Record(id=identifier, text=text, entities=[])
+            if term := text.strip():
+                start = text.index(term)
+                entity = Entity(start=start, end=start + len(term), text=term)
+                record["entities"] = [entity]
+                name = Expansions(record).expand(term[:_LONGEST_NAME])
+                entity["type"] = self._term_type(name, kinds)
+                mention = self._mention(entity, name)
+                self._link(text, [mention])
+                if not (mention.hits or entity["ids"] or "hgvs" in entity):
+                    del entity["type"]
+                    entity.pop("taxon", None)
+            yield record
+
+    def _term_type(self, name: str, kinds: Sequence[str]) -> str:
+        """The nearest type, or else one in which the name can be linked."""
+        guess = rules.guessed_type(self._search, name, kinds) or kinds[0]
+        return next(
+            (kind for kind in (guess, *kinds) if kind == "Variant" == guess or self._parts(name, kind)), guess
+        )
+
+    def _mention(self, entity: Entity, name: str) -> _Mention:
+        kind, written = entity["type"], " ".join(entity["text"][:_LONGEST_NAME].split())
+        parts = self._parts(name, kind)
+        if name != written and not (parts and parts[0].is_exact):
+            # The long form decides what a short form means, but for a gene the symbol is the surer name.
+            plain = self._find(written, kind)
+            if plain.is_exact and (kind in ("Gene", "CellLine") or self._agrees(plain, name, kind, parts)):
+                parts = [plain]
+        return _Mention(entity, name, parts)
+
+    def _agrees(self, plain: Found, name: str, kind: str, parts: list[Found]) -> bool:
+        """Whether a short form's own entry is among those near its long form."""
+        near = {hit.concept.id for hit in self._search.near(name, kind) if hit.similarity > 0.5}
+        return not parts and any(hit.concept.id in near for hit in plain.hits)
+
+    def _parts(self, name: str, kind: str) -> list[Found]:
+        whole = self._find(name, kind)
+        if not whole.is_exact and kind != "Variant":
+            readings = [[self._find(part, kind) for part in reading] for reading in conjuncts(name)]
+            # A reading is as good as its worst part.
+            best = max(readings, key=lambda parts: min(part.confidence for part in parts), default=[])
+            if (
+                best
+                and all(part.hits for part in best)
+                and min(part.confidence for part in best) > whole.confidence - 0.15
+            ):
+                return best
+        return [whole] if whole.hits else []
+
+    def _link(self, text: str, mentions: list[_Mention]) -> None:
+        @cache
+        def words() -> set[str]:
+            return {name_key(form) for word in set(_WORD.findall(text)) for form in (word, singular(word))}
+
+        certain: set[str] = set()
+        for part in (part for mention in mentions for part in mention.parts if part.is_exact):
+            # One gene in two species is no ambiguity.
+            if len({hit.concept.name.lower() for hit in part.hits}) == 1:
+                certain.update(hit.concept.id or "" for hit in part.hits)
+        context, settled = Context(words, certain), {}
+
+        def settle(found: Found, taxon: str | None = None) -> Hit:
+            key = (found.spelling, found.hits[0], taxon)
+            if key not in settled:
+                settled[key] = self._in_species(ranking.settle(self._search, found, taxon, context), taxon)
+            return settled[key]
+
+        genes = [mention for mention in mentions if mention.entity["type"] == "Gene"]
+        variants = [mention.entity for mention in mentions if mention.entity["type"] == "Variant"]
+        for mention in mentions:
+            if mention.entity["type"] != "Gene":
+                self._describe(mention, [settle(part) for part in mention.parts])
+        if not genes and not variants:
+            return
+        sentences = [start for start, _ in split_sentences(text)]
+        species = [
+            (mention.entity["start"], mention.entity["end"], curie)
+            for mention in mentions
+            for hit in mention.hits[:1]
+            for curie in (hit.concept.id or "", *hit.concept.xrefs)
+            if curie.startswith("NCBITaxon:")
+        ]
+        clues = SpeciesClues(text, sentences, species, self._options.taxon)
+        for gene in genes:
+            offered = {hit.concept.taxon for part in gene.parts for hit in part.hits}
+            symbol = gene.parts[0].spelling if gene.parts else ""
+            taxon = clues.taxon(gene.entity["start"], gene.entity["end"], symbol, offered)
+            self._describe(gene, [settle(part, taxon) for part in gene.parts], taxon)
+        _describe_variants(text, sentences, variants, [gene.entity for gene in genes if gene.entity["ids"]])
+
+    def _in_species(self, hit: Hit, taxon: str | None) -> Hit:
+        """The gene of the same symbol in the wanted species, if a dictionary has it."""
+        if taxon and hit.concept.taxon not in (taxon, None):
+            for other in self._search.exact(hit.concept.name):
+                same_symbol = name_key(other.concept.name) == name_key(hit.concept.name)
+                if same_symbol and (other.concept.taxon, other.concept.type) == (taxon, hit.concept.type):
+                    return other._replace(similarity=hit.similarity)
+        return hit
+
+    def _describe(self, mention: _Mention, hits: list[Hit], taxon: str | None = None) -> None:
+        entity, mention.hits = mention.entity, hits
+        hits = [hit for hit in hits if hit.concept.id] or hits
+        entity["ids"] = list(dict.fromkeys(hit.concept.id for hit in hits if hit.concept.id))
+        if hits:
+            concept = hits[0].concept
+            entity["name"], entity["similarity"] = concept.name, round(hits[0].similarity, 4)
+            if concept.xrefs:
+                entity["xrefs"] = list(concept.xrefs)
+            taxon = taxon or concept.taxon
+        if taxon:
+            entity["taxon"] = taxon
+        if self._options.top_k:
+            entity["candidates"] = self._candidates(mention, hits)
+
+    def _candidates(self, mention: _Mention, chosen: list[Hit]) -> list[Candidate]:
+        """The linked concept, then the other nearest ones of any type."""
+        search, count = self._search, self._options.top_k
+        hits = [*(hit for part in mention.parts for hit in part.hits), *search.exact(mention.name)]
+        # One concept may hold many of the nearest names.
+        hits += [hit for kind in search.types for hit in search.near(mention.name, kind, 4 * count + 8)]
+        candidates: dict[tuple[str, str], Candidate] = {}
+        for hit in [*chosen[:1], *sorted(hits, key=lambda hit: -hit.similarity)]:
+            concept = hit.concept
+            candidate = Candidate(
+                id=concept.id, name=concept.name, type=concept.type, similarity=round(hit.similarity, 4)
+            )
+            candidates.setdefault((concept.type, concept.id or concept.name), candidate)
+        return list(candidates.values())[:count]
+
+
+def _describe_variants(text: str, sentences: list[int], variants: list[Entity], genes: list[Entity]) -> None:
+    starts = [gene["start"] for gene in genes]
+    owners: dict[str, set[str]] = {}
+    for variant in variants:
+        start, end = variant["start"], variant["end"]
+        if numbers := rs_numbers(variant["text"]):
+            if variant["ids"][:1] != numbers[:1]:
+                for stale in ("name", "similarity", "xrefs"):
+                    variant.pop(stale, None)  # type: ignore[misc]
+            variant["ids"] = numbers
+        if form := to_hgvs(variant["text"], text[max(0, start - _REACH) : end + _REACH]):
+            variant["hgvs"] = form
+        sentence = bisect_right(sentences, start)
+        first = bisect_left(starts, max(sentences[sentence - 1] if sentence else 0, start - _REACH))
+        last = bisect_left(
+            starts, min(sentences[sentence] if sentence < len(sentences) else len(text), end + _REACH)
+        )
+        nearby = genes[first:last]
+        before = [
+            gene
+            for gene in nearby
+            if gene["end"] <= start and _GENE_BEFORE.fullmatch(text, gene["end"], start)
+        ]
+        after = [
+            gene
+            for gene in nearby
+            if gene["start"] >= end and _GENE_AFTER.fullmatch(text, end, gene["start"])
+        ]
+        # In "V600E in BRAF, G12D in KRAS" the gene before a variant is the last one's.
+        if after and before and "," in text[before[0]["end"] : start]:
+            before = []
+        named = {curie for gene in before or after or nearby for curie in gene["ids"]}
+        if len(named) == 1:
+            variant["gene"] = named.pop()
+            owners.setdefault(variant.get("hgvs", variant["text"]), set()).add(variant["gene"])
+    everywhere = {curie for gene in genes for curie in gene["ids"]}
+    for variant in variants:
+        named = owners.get(variant.get("hgvs", variant["text"]), everywhere)
+        if "gene" not in variant and len(named) == 1:
+            (variant["gene"],) = named

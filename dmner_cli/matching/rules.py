@@ -1,0 +1,53 @@
+"""The two ways in which `match` decides a span's type."""
+
+from collections.abc import Sequence
+
+from dmner_cli.matching.search import Search
+from dmner_cli.records import BUNDLED_TYPES, OTHER, Entity
+from dmner_cli.text.variants import rs_numbers, to_hgvs
+
+_RETYPE_BELOW = 0.8
+_DROP_BELOW = 0.6
+_UNSCORED = 0.75
+"""What a typed span with no score counts as: the dictionary may retype it, but not drop it for a homonym."""
+
+
+def nearest_type(search: Search, name: str) -> str:
+    """The paper's rule."""
+    hit = search.nearest(name, search.types)
+    return hit.concept.type if hit else OTHER
+
+
+def guessed_type(search: Search, name: str, kinds: Sequence[str]) -> str | None:
+    """The type, among `kinds`, of a span that has none."""
+    if not any(hit.concept.type in kinds for hit in search.exact(name)):
+        if "Variant" in kinds and (rs_numbers(name) or to_hgvs(name)):
+            return "Variant"
+        if respelt := [hits[0] for kind in kinds if (hits := search.respelt(name, kind)[1])]:
+            return min(respelt).concept.type
+        if corrected := [hit for kind in kinds for hit in search.corrected(name, kind)]:
+            return min(corrected).concept.type
+    hit = search.nearest(name, kinds)
+    return hit and hit.concept.type
+
+
+def combined_type(search: Search, name: str, entity: Entity) -> str:
+    """Keep the span's own type, unless a dictionary knows this very name as something else."""
+    own, score = entity.get("type"), entity.get("score", _UNSCORED)
+    if not own:
+        return guessed_type(search, name, [*search.types, "Variant"]) or OTHER
+    hits = search.exact(name) or search.exact(entity["text"])
+    if score >= 1 or not hits:
+        return own
+    if any(hit.concept.type == own and hit.dictionary == hits[0].dictionary for hit in hits):
+        return own
+    rival = min(hits, key=lambda hit: (hit.dictionary, hit.name != name))
+    kind = rival.concept.type
+    # Neither of these is a vocabulary's homonym: a user wrote it to be obeyed.
+    if kind == OTHER and not rival.concept.id:
+        return kind
+    if kind not in (*BUNDLED_TYPES, OTHER) and own in BUNDLED_TYPES:
+        return kind
+    if own not in search.types or search.respelt(name, own)[1]:
+        return own
+    return kind if score < (_DROP_BELOW if kind == OTHER else _RETYPE_BELOW) else own

@@ -1,0 +1,104 @@
+"""Find a name's candidates in a stack of dictionaries, with no regard to any document."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from dmner_cli.matching.index import Concept, Index
+from dmner_cli.matching.subwords import Vectors
+from dmner_cli.text.names import key_hash, name_hash
+from dmner_cli.text.spellings import misspelt_keys, spellings
+
+_NEIGHBOURS = 12
+_CACHED = 1 << 14
+_SYMBOLIC_TYPES = ("Gene", "CellLine", "Variant")
+
+
+class Hit(NamedTuple):
+    """An entry that was found for a name."""
+
+    dictionary: int
+    entry: int
+    name: str
+    concept: Concept
+    similarity: float
+
+
+class Search:
+    """Hits come in the order of the dictionaries and their entries, unless a method says otherwise."""
+
+    def __init__(self, indexes: Sequence[Index]) -> None:
+        self.indexes = indexes
+        self.types = list(dict.fromkeys(kind for index in indexes for kind in index.types))
+        self.exact = lru_cache(_CACHED)(self._exact)
+        self.respelt = lru_cache(_CACHED)(self._respelt)
+        self._vector = lru_cache(256)(self._encode)
+
+    def _hits(self, dictionary: int, entries: Iterable[int], similarity: float = 1.0) -> list[Hit]:
+        index = self.indexes[dictionary]
+        return [
+            Hit(dictionary, entry, index.name(entry), index.concept(entry), similarity) for entry in entries
+        ]
+
+    def _look_up(self, hashes: Sequence[int]) -> list[Hit]:
+        return [
+            hit
+            for number, index in enumerate(self.indexes)
+            for hit in self._hits(number, sorted(index.look_up(hashes)))
+        ]
+
+    def _encode(self, dictionary: int, name: str) -> Vectors:
+        vector: Vectors = self.indexes[dictionary].encoder.encode([name])[0]
+        return vector
+
+    def _exact(self, name: str) -> list[Hit]:
+        """The entries, of any type, whose `name_key` is the name's."""
+        return self._look_up([name_hash(name)])
+
+    def _respelt(self, name: str, kind: str) -> tuple[str, list[Hit]]:
+        """The first of the name's spellings that entries of this type have, and those entries."""
+        hits = [hit for hit in self.exact(name) if hit.concept.type == kind]
+        if hits and hits[0].dictionary == 0:
+            return name, hits
+        # A list on top that has "NSAID" still comes before a vocabulary that has "NSAIDs".
+        best = (name, hits)
+        for spelling in dict.fromkeys(spellings(name, kind)):
+            hits = [hit for hit in self.exact(spelling) if hit.concept.type == kind]
+            if hits and (
+                not best[1] or (hits[0].dictionary < best[1][0].dictionary and len(spelling) >= len(name) - 2)
+            ):
+                best = (spelling, hits)
+            if best[1] and best[1][0].dictionary == 0:
+                break
+        return best
+
+    def corrected(self, name: str, kind: str) -> list[Hit]:
+        """The entries of which the name could be a misspelling."""
+        if kind in _SYMBOLIC_TYPES:
+            return []
+        hashes = [key_hash(key) for key in misspelt_keys(name, vowels=kind == "Disease")]
+        return [
+            hit._replace(
+                similarity=float(self._vector(hit.dictionary, name) @ self._vector(hit.dictionary, hit.name))
+            )
+            for hit in self._look_up(hashes)
+            if hit.concept.type == kind
+        ]
+
+    def near(self, name: str, kind: str, count: int = _NEIGHBOURS) -> list[Hit]:
+        """The entries with a type's nearest names, the nearest first."""
+        hits = []
+        for number, index in enumerate(self.indexes):
+            if kind in index.types:
+                for entry, cosine in index.search(self._vector(number, name), kind, count):
+                    homonyms = index.look_up([name_hash(index.name(entry))])
+                    hits += self._hits(number, homonyms, min(round(cosine, 5), 1.0))
+        hits = [hit for hit in hits if hit.concept.type == kind]
+        return sorted(hits, key=lambda hit: (-hit.similarity, hit.dictionary, hit.entry))
+
+    def nearest(self, name: str, kinds: Sequence[str]) -> Hit | None:
+        """The nearest entry of these types. Of equals, one spelt just as the name is, and then the first."""
+        if hits := [hit for hit in self.exact(name) if hit.concept.type in kinds]:
+            return min(hits, key=lambda hit: (hit.dictionary, hit.name != name))
+        hits = [hit for kind in kinds for hit in self.near(name, kind, 1)]
+        return min(hits, key=lambda hit: (-hit.similarity, hit.dictionary, hit.entry), default=None)

@@ -1,0 +1,44 @@
+"""When two spellings are one name.
+
+Indexes store `name_hash`, and encoders hashes of `name_words`: changing either needs a new format version.
+"""
+
+import re
+from hashlib import blake2b
+
+from dmner_cli.text.words import atoms
+
+_POSSESSIVE = re.compile(r"(?<=[^\W\d])['’′`]s\b")
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """A name's runs of letters and of digits in lower case, less any possessive."""
+    return tuple(atom for word in _POSSESSIVE.sub("", name).split() for atom in atoms(word))
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing, punctuation or the spelling of a Greek letter."""
+    key = ""
+    for word in name_words(name):
+        # "1,2-diol" is not "12-diol".
+        key += f" {word}" if word[0].isdigit() and key[-1:].isdigit() else word
+    return key or name
+
+
+def name_hash(name: str) -> int:
+    """`name_key` in 63 bits, which is enough that two of ten million names are unlikely to collide."""
+    return key_hash(name_key(name))
+
+
+def key_hash(key: str) -> int:
+    digest = blake2b(key.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, "little") >> 1
+
+
+def singular(word: str) -> str:
+    """Undo a regular plural ending. A symbol such as "RAS" is not a plural, though "NSAIDs" is."""
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "shes", "xes", "viruses", "toes")) else word[:-1]

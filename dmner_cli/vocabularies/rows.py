@@ -1,0 +1,91 @@
+"""A vocabulary's lines and rows, each with its number, and the entries that a row gives."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+
+from dmner_cli.formats.source import BadRecord, Source
+from dmner_cli.records import Entry
+
+Row = tuple[int, list[str]]
+AGAIN = "if the file is cut short, download it again"
+
+
+def checked_lines(source: Source) -> Iterator[tuple[int, str]]:
+    for number, line in source.lines():
+        try:
+            source.check_raw(line, number)
+        except BadRecord as problem:
+            raise source.fault(str(problem), number) from None
+        if "\0" in line:
+            raise source.fault("this is not text; save it as CSV or TSV in UTF-8, or add --encoding", number)
+        yield number, line
+
+
+def split_rows(source: Source, lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
+    """The cells of each row that is not blank, unquoted and trimmed."""
+    lines = iter(lines)
+    for number, line in lines:
+        cells = line.split(delimiter)
+        if '"' in line:
+            cells = _unquoted(source, number, line, lines, delimiter)
+        cells = [cell.strip() for cell in cells]
+        if any(cells):
+            yield number, cells
+
+
+def _unquoted(
+    source: Source, number: int, line: str, more: Iterator[tuple[int, str]], delimiter: str
+) -> list[str]:
+    def row_lines() -> Iterator[str]:
+        yield line + "\n"
+        for _, following in more:
+            yield following + "\n"
+
+    # Most programs write tabs without quoting, so a quotation mark that closes mid-cell is part of a name.
+    literal = delimiter == "\t" and line.count('"') % 2 == 0
+    try:
+        return next(
+            csv.reader(
+                [line] if literal else row_lines(), delimiter=delimiter, strict=True, skipinitialspace=True
+            )
+        )
+    except csv.Error as error:
+        if literal:
+            return line.split(delimiter)
+        raise source.fault(
+            f"a quotation mark is not closed properly ({error}); mend the row", number
+        ) from None
+
+
+def lone_cell(line: str) -> str:
+    """A line of one column, less the quotation marks that a spreadsheet puts around a comma."""
+    quoted = re.fullmatch(r'\s*"((?:[^"]|"")*)"\s*', line)
+    return quoted[1].replace('""', '"') if quoted else line
+
+
+def named_rows(source: Source, header: list[str], rows: Iterable[Row]) -> Iterator[dict[str, str]]:
+    """The rows of a table that a program wrote, in which every row has every column."""
+    for number, cells in rows:
+        if len(cells) != len(header):
+            raise source.fault(
+                f"this row has {len(cells)} columns and the header {len(header)}; {AGAIN}", number
+            )
+        yield dict(zip(header, cells, strict=True))
+
+
+def listed(cell: str, separator: str = "|") -> list[str]:
+    """The values in a cell that holds several. NCBI writes a dash for none."""
+    return [value for part in cell.split(separator) if (value := part.strip()) not in ("", "-")]
+
+
+def concept(
+    names: Iterable[str],
+    kind: str,
+    identifier: str | None,
+    taxon: str | None = None,
+    xrefs: Iterable[str] = (),
+) -> list[Entry]:
+    """An entry for each distinct name of one concept, the preferred name first."""
+    others = tuple(xref for xref in dict.fromkeys(xrefs) if xref != identifier)
+    return [Entry(name, kind, identifier, taxon, others) for name in dict.fromkeys(names) if name]
