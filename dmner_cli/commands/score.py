@@ -1,5 +1,6 @@
 """`dmner score`."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,6 +17,8 @@ from dmner_cli.records import Entity, canonical_type
 
 if TYPE_CHECKING:
     from dmner_cli.scoring import Mistake
+
+log = logging.getLogger(__name__)
 
 
 def _cell(row: dict[str, Any], key: str) -> str:
@@ -119,6 +122,8 @@ def score(
             write_records(found)
         return
     scores = count(with_progress(pairs), criteria)
+    if scores.caveat:
+        log.warning("%s", scores.caveat)
     rows = scores.agreement_rows() if agreement else scores.rows()
     if bootstrap:
         from dmner_cli.scoring.bootstrap import intervals

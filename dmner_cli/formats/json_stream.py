@@ -22,7 +22,7 @@ def shaped_like(description: str) -> Iterator[None]:
 
 def values(source: Source, path: str) -> Iterator[Any]:
     """Each value at an ijson `path`, as soon as it is complete."""
-    import ijson  # type: ignore[import-untyped, unused-ignore]
+    import ijson
 
     complete = ijson.sendable_list()
     parser = ijson.items_coro(complete, path, multiple_values=True)

@@ -85,7 +85,7 @@ def write_delimited(table: Iterable[Row], delimiter: str, losses: Losses) -> Ite
 
 def write_xlsx(table: Iterator[Row], path: Path, losses: Losses) -> None:
     """Text goes in cells of type and format text, so SEPT2 is no date and =SUM(A1) no formula."""
-    import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
+    import xlsxwriter
 
     book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
     # A fixed date keeps the bytes the same from run to run.

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from dmner_cli.errors import InputError, UsageError
 from dmner_cli.formats import brat, tables
@@ -17,6 +18,8 @@ from dmner_cli.records import Record
 from dmner_cli.storage import atomically
 
 log = logging.getLogger(__name__)
+
+_Item = TypeVar("_Item")
 
 
 def format_for(path: Path | None) -> str:
@@ -62,27 +65,27 @@ def encoded(records: Iterable[Record], to: str, *, unique: bool = False) -> Iter
         raise UsageError("brat keeps each document in two files; name a folder with -o")
     losses = Losses()
     readable = UntilFault(records)
-    yield from _pieces(readable, to, unique, losses)
-    readable.raise_fault()
+    yield from readable.then_fault(_pieces(readable, to, unique, losses))
     _report(to, losses)
 
 
-class UntilFault:
+class UntilFault(Generic[_Item]):
     """Records that end early, not abruptly, at a bad one: a writer can close its file before it is raised."""
 
-    def __init__(self, records: Iterable[Record]) -> None:
+    def __init__(self, records: Iterable[_Item]) -> None:
         self._records = records
-        self.fault: InputError | None = None
+        self._fault: InputError | None = None
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[_Item]:
         try:
             yield from self._records
         except InputError as error:
-            self.fault = error
+            self._fault = error
 
-    def raise_fault(self) -> None:
-        if self.fault:
-            raise self.fault
+    def then_fault(self, output: Iterable[bytes]) -> Iterator[bytes]:
+        yield from output
+        if self._fault:
+            raise self._fault
 
 
 def save_bytes(pieces: Iterable[bytes], path: Path) -> None:

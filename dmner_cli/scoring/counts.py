@@ -1,17 +1,14 @@
 """Precision, recall and F1, by type and overall."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dmner_cli import __version__
 from dmner_cli.records import Record
 from dmner_cli.scoring.alignment import Criteria, Match, align
 from dmner_cli.scoring.pairing import paired
-
-log = logging.getLogger(__name__)
 
 ALL = "all"
 UNTYPED = "untyped"
@@ -50,8 +47,10 @@ class Scores:
     criteria: Criteria
     documents: int
     by_type: dict[str, Counts]
-    profiles: Counter[Profile]
+    profiles: Counter[Profile] = field(repr=False)
     """How many documents had each combination of counts, which is all that a bootstrap needs."""
+    caveat: str | None
+    """Why a score is nil, when the cause seems to lie in the files' labels."""
 
     @property
     def overall(self) -> Counts:
@@ -87,25 +86,22 @@ class Scores:
         return rows
 
 
-def _warn_of_mismatch(kinds: tuple[set[str], set[str]], criteria: Criteria, documents: int) -> None:
-    """Say why a score is nil, when the cause lies in the files' labels."""
-    gold, predicted = kinds
-    if criteria.match != "boundary" and gold and predicted and (UNTYPED in gold) != (UNTYPED in predicted):
-        log.warning(
-            "the %s mentions include untyped ones, which match no typed one; "
-            "add --match boundary, or type them with --map-type =TYPE",
-            "gold" if UNTYPED in gold else "predicted",
+def _caveat(gold: set[str], predicted: set[str], criteria: Criteria) -> str | None:
+    if not (gold and predicted):
+        return f"the {'predicted' if gold else 'gold'} documents have no mentions{' with IDs' * criteria.ids}"
+    if criteria.match != "boundary" and (UNTYPED in gold) != (UNTYPED in predicted):
+        return (
+            f"the {'gold' if UNTYPED in gold else 'predicted'} mentions include untyped ones, which match no "
+            "typed one; add --match boundary, or type them with --map-type =TYPE"
         )
-    elif criteria.match != "boundary" and gold and predicted and not gold & predicted:
-        log.warning(
-            "the gold's types (%s) and the predicted ones (%s) have none in common; use --map-type OLD=NEW",
-            *(", ".join(sorted(side)) for side in kinds),
+    if UNTYPED not in gold | predicted and not gold & predicted:
+        return (
+            f"the gold's types ({', '.join(sorted(gold))}) and the predicted ones "
+            f"({', '.join(sorted(predicted))}) have none in common; rename them with --map-type OLD=NEW"
         )
-    elif documents and not (gold and predicted):
-        cause = "mentions with IDs" if criteria.ids else "mentions"
-        log.warning("the %s documents have no %s", "predicted" if gold else "gold", cause)
-    elif absent := sorted(set(criteria.types or ()) - gold - predicted):
-        log.warning("neither side has a mention of type %s; check --types", ", ".join(absent))
+    if absent := sorted(set(criteria.types or ()) - gold - predicted):
+        return f"neither side has a mention of type {', '.join(absent)}; check --types"
+    return None
 
 
 def _merged(profiles: Counter[Profile], name: str) -> Counter[Profile]:
@@ -127,7 +123,6 @@ def count(pairs: Iterable[tuple[Record, Record]], criteria: Criteria) -> Scores:
         profiles[tuple(sorted((name, Counts(*cells)) for name, cells in here.items()))] += 1
         for seen, record in zip(kinds, pair, strict=True):
             seen.update(entity.get("type", UNTYPED) for entity in criteria.counted(record, None))
-    _warn_of_mismatch(kinds, criteria, profiles.total())
     names = {name for profile in profiles for name, _ in profile}
     if criteria.match == "boundary" and UNTYPED not in kinds[0] and len(named := names - {UNTYPED}) == 1:
         # With one type in play, an untyped false alarm is that type's, whose precision is otherwise perfect.
@@ -136,7 +131,8 @@ def count(pairs: Iterable[tuple[Record, Record]], criteria: Criteria) -> Scores:
     for profile, documents in profiles.items():
         for name, counts in profile:
             by_type[name] = _total([by_type.get(name, Counts()), Counts(*(n * documents for n in counts))])
-    return Scores(criteria, profiles.total(), dict(sorted(by_type.items())), profiles)
+    caveat = _caveat(*kinds, criteria) if profiles else None
+    return Scores(criteria, profiles.total(), dict(sorted(by_type.items())), profiles, caveat)
 
 
 def tally(
