@@ -19,11 +19,15 @@ lint: .venv/dev
 reference: .venv/dev
 	$(BIN)/python -m docs.make_reference
 
-accuracy speed linking: .venv/dev
-	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
+accuracy: .venv/dev
+	$(BIN)/python -m benchmarks.accuracy --corpora $(CORPORA)
+	$(BIN)/python -m benchmarks.fine_tuning --corpora $(CORPORA)
 
-reproduce: .venv/dev
-	$(BIN)/python -m benchmarks.reproduce all --corpora $(CORPORA) --work build/reproduce
+speed: .venv/dev
+	$(BIN)/python -m benchmarks.speed --corpora $(CORPORA)
+
+linking reproduce: .venv/dev
+	$(BIN)/python -m benchmarks.$@ all --corpora $(CORPORA) --work build/$@
 
 models: .venv/dev
 	$(BIN)/dmner train --recipe recipes/default.toml --data $(CORPORA) -o models/default

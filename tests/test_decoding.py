@@ -55,7 +55,9 @@ def test_decoding_finds_the_best_well_formed_tags(seed):
         steps = zip(pairwise((0, *tags)), opens_passage, strict=True)
         return all(b in (0, 1, 3) or (a in (b - 1, b) and not opens) for (a, b), opens in steps)
 
-    best = max(filter(well_formed, product(range(5), repeat=4)), key=lambda tags: scores[range(4), tags].sum())
+    best = max(
+        filter(well_formed, product(range(5), repeat=4)), key=lambda tags: scores[range(4), tags].sum()
+    )
     assert tags_of(decode_tags(scores, opens_passage), 4) == list(best)
 
 
@@ -78,7 +80,9 @@ def test_an_unknown_span_does_not_mask_the_edge_that_it_shares_with_a_mention():
 
 
 def test_flat_targets_leave_open_what_is_not_annotated():
-    allowed, lost = FlatHead.targets(labels([(0, 1, 0), (1, 1, 1)], unknown=[3], annotated=[True, False], length=4))
+    allowed, lost = FlatHead.targets(
+        labels([(0, 1, 0), (1, 1, 1)], unknown=[3], annotated=[True, False], length=4)
+    )
     assert allowed.tolist() == [[0, 1, 0, 0, 0], [0, 0, 1, 0, 0], [1, 0, 0, 1, 1], [1, 1, 1, 1, 1]]
     assert lost == 1
 
@@ -101,7 +105,9 @@ def test_a_lone_doubtful_mention_is_outvoted(encoder):
     assert agreed(encoder, "lead lead lead lead lead", (0, 0, 0, 0.5)) == []
 
 
-@pytest.mark.parametrize("variant", ["c.76_78delACT", "c.88+2T > G", "p.Gly12Asp", "R117H", "Gly12→Asp", "rs334"])
+@pytest.mark.parametrize(
+    "variant", ["c.76_78delACT", "c.88+2T > G", "p.Gly12Asp", "R117H", "Gly12→Asp", "rs334"]
+)
 def test_variant_patterns(variant):
     text = f"We saw {variant}, in 20 of 30 (p=0.01)."
     assert {text[start:end] for start, end, _ in find_variant_patterns(text)} == {variant}

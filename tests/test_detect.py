@@ -111,14 +111,22 @@ def test_keep_adds_to_the_entities():
 
 def test_always_tags_a_list_over_the_model(tmp_path):
     (tmp_path / "organs.txt").write_text("lung\nleft femur\n")
-    found = detected("--always", tmp_path / "organs.txt", "--type", "Organ", stdin="Lung cancer and gout in the left femur.")
+    found = detected(
+        "--always",
+        tmp_path / "organs.txt",
+        "--type",
+        "Organ",
+        stdin="Lung cancer and gout in the left femur.",
+    )
     assert found == [("Lung", "Organ"), ("gout", "Disease"), ("left femur", "Organ")]
 
 
 @pytest.mark.parametrize("kind", ["Gene", "Chemical"])
 def test_a_dictionary_steers_the_model(tmp_path, kind):
     (tmp_path / "names.tsv").write_text(f"vorlak\t{kind}\n")
-    assert detected("-d", tmp_path / "names.tsv", stdin="We studied the role of vorlak.") == [("vorlak", kind)]
+    assert detected("-d", tmp_path / "names.tsv", stdin="We studied the role of vorlak.") == [
+        ("vorlak", kind)
+    ]
 
 
 def test_names_of_a_type_that_the_model_lacks_get_a_warning(tmp_path):
@@ -156,7 +164,8 @@ def test_a_missing_model_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "status"), [(["detect"], 0), (["detect", "-m", "some/tagger"], 1), (["train", "-o", "x"], 1)]
+    ("arguments", "status"),
+    [(["detect"], 0), (["detect", "-m", "some/tagger"], 1), (["train", "-o", "x"], 1)],
 )
 def test_without_torch(tmp_path, arguments, status):
     program = "import sys; sys.modules['torch'] = None; from dmner_cli.commands.app import main; main()"

@@ -93,7 +93,9 @@ def test_attention_is_fused_and_weights_fit_seven_bits(trained, name):
     graph = onnx.load((trained[0] if name == "trained" else find_folder(name)) / "model.onnx").graph
     operators = {node.op_type for node in graph.node}
     assert "QAttention" in operators and "Softmax" not in operators
-    weights = [onnx.numpy_helper.to_array(w) for w in graph.initializer if w.data_type == onnx.TensorProto.INT8]
+    weights = [
+        onnx.numpy_helper.to_array(w) for w in graph.initializer if w.data_type == onnx.TensorProto.INT8
+    ]
     assert max(abs(values).max() for values in weights) <= 64
 
 
@@ -202,7 +204,11 @@ def test_distill_halves_a_dmner_model_on_raw_text(trained, tmp_path):
 
 @pytest.mark.parametrize(
     "labels",
-    [["O", "B-DRUG", "B-DISEASE", "I-DISEASE"], ["O", "S-Drug", "B-Disease", "E-Disease"], ["O", "Drug", "Disease", "Disease"]],
+    [
+        ["O", "B-DRUG", "B-DISEASE", "I-DISEASE"],
+        ["O", "S-Drug", "B-Disease", "E-Disease"],
+        ["O", "Drug", "Disease", "Disease"],
+    ],
 )
 def test_a_hugging_face_tagger_detects_and_teaches(fit, tmp_path, labels):
     model, tokenizer = save_encoder(tmp_path / "tagger", labels=labels)
@@ -214,7 +220,9 @@ def test_a_hugging_face_tagger_detects_and_teaches(fit, tmp_path, labels):
         optimiser.step()
     model.save_pretrained(tmp_path / "tagger")
     assert found(tmp_path / "tagger") == BOTH
-    assert found(fit([{"text": SENTENCE}] * 32, {"objective": "distill"}, base=str(tmp_path / "tagger"))) == BOTH
+    assert (
+        found(fit([{"text": SENTENCE}] * 32, {"objective": "distill"}, base=str(tmp_path / "tagger"))) == BOTH
+    )
 
 
 def test_an_encoder_is_no_tagger(encoder):
@@ -268,14 +276,20 @@ def test_a_recipe_runs_its_phases_and_ends_on_the_untagged_convention(encoder, t
     assert [report["phase"] for report in reports] == ["adapt", "train", "student", "export"]
     assert reports[-1]["f1"] == 1.0
     assert ModelFolder.open(tmp_path / "model").scheme.types == ("Chemical", "Disease")
-    assert found(tmp_path / "model", "Then pexolate caused blue gout .") == [("pexolate", "Chemical"), ("blue gout", "Disease")]
+    assert found(tmp_path / "model", "Then pexolate caused blue gout .") == [
+        ("pexolate", "Chemical"),
+        ("blue gout", "Disease"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("recipe", "message"),
     [
         ("phases = [{ corpora = [{ files = ['gone'] }] }]", "gone is missing"),
-        ("phases = [{ epoch = 1, corpora = [{ files = ['r'] }] }]", r"unknown key phases\[1\].epoch .expected epochs"),
+        (
+            "phases = [{ epoch = 1, corpora = [{ files = ['r'] }] }]",
+            r"unknown key phases\[1\].epoch .expected epochs",
+        ),
         ("phases = [{ corpora = [{ files = 'r' }] }]", "should be a list"),
         ("phases = [{ batch_size = 0, corpora = [{ files = ['r'] }] }]", "batch_size is 0, outside"),
         ("head = 'round'\nphases = [{ corpora = [{ files = ['r'] }] }]", "should be 'flat' or 'span'"),

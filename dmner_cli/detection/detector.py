@@ -12,6 +12,7 @@ from dmner_cli.detection.encoding import Document, Inputs, TextEncoder
 from dmner_cli.records import Entity, Record
 
 Head = Literal["flat", "span"]
+_SUREST = 0.999  # 1.0 is kept for names that the user listed, which `match` never overrules.
 UNTYPED = ""
 """The one type of a model that finds boundaries only."""
 
@@ -40,7 +41,7 @@ class Scheme:
             entity = Entity(start=start, end=end, text=document.text[start:end])
             if self.types[kind] != UNTYPED:
                 entity["type"] = self.types[kind]
-            entity["score"] = round(score, 3)
+            entity["score"] = min(round(score, 3), _SUREST)
             entities.append(entity)
         return entities
 
