@@ -1,13 +1,12 @@
 import os
-from itertools import chain
 from typing import Annotated
 
 import typer
 
+from dmner_cli.commands.entry_lists import read_entries
 from dmner_cli.commands.streams import Files, reads_records, write_records
-from dmner_cli.errors import DmnerError, UsageError
+from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.records import Entry
 from dmner_cli.storage import cache_folder
 
 
@@ -68,7 +67,6 @@ def label(
     from dmner_cli.labelling.chat import KEY_VARIABLE, ChatServer
     from dmner_cli.labelling.llm import ModelLabeller
     from dmner_cli.labelling.weak import Labeller, with_phrases
-    from dmner_cli.matching import dictionary_entries
 
     if llm_model and llm is None:
         raise UsageError("--llm-model needs the server's address; add --llm URL")
@@ -80,18 +78,10 @@ def label(
         server = ChatServer(llm, llm_model, key=key, timeout=llm_timeout, retries=llm_retries)
         model = ModelLabeller(server, cache_folder() / "answers")
 
-    def entries(sources: list[str] | None, kind: str | None) -> list[Entry]:
-        lists = [
-            list(dictionary_entries(s, default_type=kind, type_map=reading.type_map)) for s in sources or ()
-        ]
-        for source, found in zip(sources or (), lists, strict=True):
-            if not found:
-                raise DmnerError(f"{source}: the dictionary holds no names; check the file")
-        return list(chain(*lists))
-
-    labeller = Labeller(
-        entries(dictionary, default_type), entries(unknown, "Unknown"), abbreviations=abbreviations
-    )
+    if "-" in [*(dictionary or ()), *(unknown or ())] and "-" in map(str, files or "-"):
+        raise UsageError("the names and the documents cannot both come from standard input; name a file")
+    trusted = read_entries(dictionary, reading.type_map, default_type)
+    labeller = Labeller(trusted, read_entries(unknown, reading.type_map, "Any"), abbreviations=abbreviations)
     records = map(labeller.label, read_records(files or (), reading))
     mined = with_phrases(records) if phrases else records
     write_records(model.label(mined) if model else mined)
