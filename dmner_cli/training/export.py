@@ -17,6 +17,7 @@ import transformers
 from numpy.typing import NDArray
 from onnx import numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
@@ -110,7 +111,7 @@ def _fused_graph(network: _OneWindow, scratch: Path) -> onnx.ModelProto:
     example = _example(network.tagger, 23)
     with torch.no_grad():
         expected = network(*example).numpy()
-    fuse_attention(network.tagger.encoder)
+    told = fuse_attention(network.tagger.encoder)
     axes = {"pieces": {1: "pieces"}, "features": {1: "pieces"}, "words": {1: "words"}, "scores": {1: "words"}}
     torch.onnx.export(
         network,
@@ -123,7 +124,10 @@ def _fused_graph(network: _OneWindow, scratch: Path) -> onnx.ModelProto:
         dynamo=False,
     )
     config = network.tagger.encoder.config
-    fused = optimize_by_fusion(onnx.load(scratch), "bert", config.num_attention_heads, config.hidden_size)
+    fusions = FusionOptions("bert")
+    # The fused residual and normalisation is slower than its parts, but finding attention depends on it.
+    fusions.enable_skip_layer_norm = not told
+    fused = optimize_by_fusion(onnx.load(scratch), "bert", config.num_attention_heads, config.hidden_size, fusions)
     fused.topological_sort()
     if all(opset.domain != "com.microsoft" for opset in fused.model.opset_import):
         fused.model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))

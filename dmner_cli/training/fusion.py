@@ -42,8 +42,10 @@ class _FusedAttention(nn.Module):
         return _Operator.apply(hidden_states, self.weight, self.bias, self.heads), None  # type: ignore[no-untyped-call]
 
 
-def fuse_attention(encoder: Any) -> None:
-    """Change the encoder in place, if it is of a kind that is known to attend as BERT does."""
-    if encoder.config.model_type in _BERT_LIKE:
-        for layer in encoder.encoder.layer:
-            layer.attention.self = _FusedAttention(layer.attention.self)
+def fuse_attention(encoder: Any) -> bool:
+    """Change the encoder in place if it is of a kind known to attend as BERT does, and say whether it is."""
+    if encoder.config.model_type not in _BERT_LIKE:
+        return False
+    for layer in encoder.encoder.layer:
+        layer.attention.self = _FusedAttention(layer.attention.self)
+    return True
