@@ -127,7 +127,7 @@ def reads_records(command: Callable[..., None]) -> Callable[..., None]:
 def with_progress(records: Iterable[_Item]) -> Iterator[_Item]:
     for count, record in enumerate(records, 1):
         yield record
-        log.info("%s records", f"{count:,}")
+        log.info("%s record%s", f"{count:,}", "s" * (count > 1))
 
 
 def write_output(pieces: Iterable[bytes], *, styled: bool = False) -> None:

@@ -24,7 +24,7 @@ def _parse(line: str) -> dict[str, Any]:
         value = orjson.loads(line)
     except orjson.JSONDecodeError as error:
         raise BadRecord(
-            f"broken JSON at column {error.colno} ({error.msg}); "
+            f"broken JSON at column {error.colno}; "
             "write one whole object a line, or add --from text if this is plain text"
         ) from None
     if not isinstance(value, dict):

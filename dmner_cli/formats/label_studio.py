@@ -1,5 +1,6 @@
 """Label Studio: tasks with predictions go out, and its JSON or JSON-MIN export comes back."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -14,6 +15,8 @@ from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import MISQUOTED, Draft, Source
 from dmner_cli.formats.validation import check_offsets
 from dmner_cli.records import Entity, Record
+
+_ID = re.compile(r"\d|\w:\w")
 
 
 def _results(source: Source, task: dict[str, Any]) -> list[dict[str, Any]] | None:
@@ -46,8 +49,9 @@ def _entity(source: Source, region: dict[str, Any], label: str, text: str) -> di
     if covered := text[start:end].strip():
         start = text.index(covered, start)
         end = start + len(covered)
-    notes = " ".join((region.get("meta") or {}).get("text") or ()).split()
-    ids = [curie for note in notes if ":" in (curie := as_curie(note)).strip(":")]
+    # A region's notes hold its IDs, unless they are a curator's words.
+    notes = [note.split() for note in (region.get("meta") or {}).get("text") or ()]
+    ids = [as_curie(word) for note in notes if all(map(_ID.search, note)) for word in note]
     return {"start": start, "end": end, "text": text[start:end], "type": label, "ids": ids}
 
 

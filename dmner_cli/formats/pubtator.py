@@ -45,9 +45,9 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
     text, position, passages, entities = "", 0, [], []
     for number, line in enumerate(lines, first):
         found, fields = _TEXT_LINE.match(line), line.split("\t")
-        if not found and (
-            len(fields) < 4 or (_OFFSET.fullmatch(fields[1]) and not _OFFSET.fullmatch(fields[2]))
-        ):
+        is_mention = len(fields) >= 4 and all(map(_OFFSET.fullmatch, fields[1:3]))
+        is_relation = len(fields) >= 4 and fields[1][:1].isalpha()
+        if not (found or is_mention or is_relation):
             raise BadRecord(
                 f"{quoted(line)} is not a PubTator line; "
                 "a mention is ID, start, end, text, type and identifier, separated by tabs",
@@ -66,7 +66,7 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
                 kind = _PASSAGE_TYPES.get(found[2], found[2])
                 passages.append({"start": position, "end": len(text), "type": kind})
             position += len(passage) + 1
-        elif _OFFSET.fullmatch(fields[1]):
+        elif is_mention:
             entities.append(_mention(source, fields, text, number))
         else:
             source.relations += 1

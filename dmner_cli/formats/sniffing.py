@@ -41,11 +41,9 @@ _JSON = re.compile(r'(\[\s*)?\{\s*"[^"]*"\s*:')
 _JSON_OPENING = re.compile(r"\[?\s*\{?\s*$")
 _JSON_MARKS = {
     "bioc-json": re.compile(r'"(documents|PubTator3)"\s*:\s*\[|"(infons|offset)"\s*:'),
-    "label-studio": re.compile(r'"data"\s*:\s*\{|"result"\s*:\s*\[|"annotation_id"\s*:|"labels"\s*:\s*\['),
+    "label-studio": re.compile(r'"data"\s*:\s*\{|"result"\s*:\s*\[|"annotation_id"\s*:'),
 }
-_JSON_SETTLED = re.compile(
-    r'"(documents|PubTator3|offset|result|entities|annotation_id|labels)"\s*:|\n\s?[}\]]'
-)
+_JSON_SETTLED = re.compile(r'"(documents|PubTator3|offset|result|entities|annotation_id)"\s*:|\n\s?[}\]]')
 _CITATION = re.compile(r"(\d+[.:] )?[^\n]{2,90}\. (1[89]|20)\d\d( [A-Z][a-z]{2}|[;.:])")
 
 
@@ -98,8 +96,10 @@ def _json_format(source: Source, first: str) -> str | None:
             return "json" if re.fullmatch(r"\[\s*\]\s*", start) else None
     else:
         return "json" if first == "[]" else None
-    # Whichever tool's key comes first decides, and dmner's own come before any that a record passes through.
+    # Whichever tool's key comes first decides. After a record's own keys, any other is its user's.
     own = start.partition('"entities"')[0]
+    if re.match(r'[^{]*\{[^{]*"text"\s*:', own) and '"annotation_id"' not in own:
+        own = ""
     marks = [(found.start(), name) for name, mark in _JSON_MARKS.items() if (found := mark.search(own))]
     return min(marks)[1] if marks else "jsonl" if a_line_each else "json"
 

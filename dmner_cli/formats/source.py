@@ -6,7 +6,7 @@ import io
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -88,20 +88,21 @@ class Source:
         self.exhausted = False
         """Whether the block in hand was ended by the end of the file."""
         self.ends_mid_line = False
+        self._damage = ""
         self._stream = _Rewindable(read)
         if self._stream.starts_with(b"\x1f\x8b"):
             unzipped = gzip.GzipFile(fileobj=cast(Any, self._stream), mode="rb")
             self._stream = _Rewindable(partial(self._unzip, unzipped))
 
     def _unzip(self, unzipped: gzip.GzipFile, size: int) -> bytes:
-        try:
-            return unzipped.read1(size)
-        except EOFError as error:
-            raise self.fault("the gzip data is cut short; download or copy the file again") from error
-        except (gzip.BadGzipFile, zlib.error) as error:
-            raise self.fault(
-                f"the gzip data is damaged ({first_line(error)}); download or copy the file again"
-            ) from error
+        if not self._damage:
+            try:
+                return unzipped.read1(size)
+            except EOFError:
+                self._damage = "cut short"
+            except (gzip.BadGzipFile, zlib.error) as error:
+                self._damage = f"damaged ({first_line(error)})"
+        raise self.fault(f"the gzip data is {self._damage}; download or copy the file again")
 
     def fault(self, problem: str, line: int | None = None) -> InputError:
         return InputError(self.name, line or self.line, problem)
@@ -113,18 +114,19 @@ class Source:
     def starts_with(self, magic: bytes) -> bool:
         return self._stream.starts_with(magic)
 
+    def _start(self) -> str:
+        return self._stream.ahead.decode(self.encoding or "utf-8", "ignore").lstrip("\ufeff")
+
     def peek(self, enough: Callable[[str], object]) -> str:
         """The start of the text, unconsumed: as much as satisfies `enough`, within a limit."""
         while True:
-            start = self._stream.ahead.decode(self.encoding or "utf-8", "ignore").lstrip("\ufeff")
-            if enough(start) or len(self._stream.ahead) > _PEEK_LIMIT:
+            if enough(start := self._start()):
                 return start
-            try:
-                if not self._stream.look_further():
-                    return start
-            except InputError:
-                # The whole records before a gzip's cut come first; reading on meets the fault again.
-                return start
+            # The whole records before a gzip's cut come first; reading on meets the fault again.
+            with suppress(InputError):
+                if len(self._stream.ahead) <= _PEEK_LIMIT and self._stream.look_further():
+                    continue
+            return start if "\n" in start else start.replace("\r", "\n")
 
     def chunks(self) -> Iterator[bytes]:
         while chunk := self._stream.read():
@@ -141,8 +143,8 @@ class Source:
 
     def lines(self, allowance: Callable[[str], int] | None = None) -> Iterator[tuple[int, str]]:
         """Numbered lines without their ends. One past the limit, or its `allowance`, comes as OVERFLOW."""
-        start = self.peek(lambda start: "\n" in start)
-        newline = "\r" if "\r" in start and "\n" not in start.rstrip() else "\n"
+        self.peek(lambda start: "\n" in start)
+        newline = "\r" if "\r" in (start := self._start()) and "\n" not in start else "\n"
         pieces: list[str] = []
         size, limit, overflowed = 0, MAX_CHARACTERS, False
         for piece in self.decoded():

@@ -103,6 +103,9 @@ class _Document:
                 self._parser.feed(data)
         except etree.XMLSyntaxError as error:
             fault = self._describe(error, at_end=data is None)
+            if data is None:
+                # Closing ends the elements that are still open, and half a record would pass for a whole one.
+                raise fault from None
         for _, element in self._parser.read_events():
             yield self._lines_before + element.sourceline, element
             element.clear()

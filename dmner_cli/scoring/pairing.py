@@ -54,8 +54,8 @@ def paired(
             else:
                 waiting[side].setdefault(record["id"], deque()).append(record)
     problems = [
-        f"{names[1 - side]} lacks {sum(map(len, left.values()))} of the documents of {names[side]} "
-        f"(first {next(iter(left))})"
+        f"{(n := sum(map(len, left.values())))} document{'s' * (n > 1)} of {names[side]} "
+        f"(first {next(iter(left))}) found no partner in {names[1 - side]}"
         for side, left in enumerate(waiting)
         if left
     ]
