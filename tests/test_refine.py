@@ -89,3 +89,18 @@ def test_dictionaries_that_lack_the_gold_types(folder):
 
 def test_an_unknown_picture_format(folder):
     assert ".png" in refine(folder, "--plot", "progress.txt", status=2).error
+
+
+def test_near_errors_finds_what_a_small_random_batch_misses(folder):
+    filler = "".join(f"syndrome {number}\tDisease\n" for number in range(3000))
+    (folder / "large.tsv").write_text(filler + (folder / "kb.tsv").read_text())
+    options = ["--batch-size", 6, "--iterations", 3]
+    salt = {"name": "sodium chloride", "type": "Other"}
+    assert salt not in refine(folder, *options, kb="large.tsv").records
+    assert salt in refine(folder, *options, "--near-errors", kb="large.tsv").records
+
+
+def test_fragments_reject_a_partial_span(folder):
+    (folder / "start.tsv").write_text("asthma\tDisease\nliver failure\tDisease\n")
+    (folder / "kb.tsv").write_text("gout\tDisease\n")
+    assert {"name": "liver", "type": "Other"} in refine(folder, "--fragments").records

@@ -40,6 +40,19 @@ def refine(
     iterations: Annotated[int, typer.Option(metavar="N", min=0, help="How many batches to try.")] = 20,
     batch_size: Annotated[int, typer.Option(metavar="N", min=1, help="Candidates in a batch.")] = 4096,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Each seed gives another dictionary.")] = 1,
+    near_errors: Annotated[
+        bool,
+        typer.Option(
+            "--near-errors",
+            help="Also try the knowledge base's nearest names to each mistyped span. Encodes all of it.",
+        ),
+    ] = False,
+    fragments: Annotated[
+        bool,
+        typer.Option(
+            "--fragments", help="Also try parts of the dictionary's names as Other, against partial spans."
+        ),
+    ] = False,
     encoder: Annotated[
         str | None,
         typer.Option(
@@ -83,7 +96,8 @@ def refine(
 
     refinement = Refinement(dev, initial, name_encoder.encode)
     history = []
-    for step in refinement.run(knowledge_base, Settings(threshold, iterations, batch_size, seed)):
+    settings = Settings(threshold, iterations, batch_size, seed, near_errors, fragments)
+    for step in refinement.run(knowledge_base, settings):
         history.append(step)
         line = step._asdict() | {"accuracy": round(step.accuracy, 4)}
         if step.iteration == 0:
