@@ -13,7 +13,9 @@ _WIDTH = 100
 
 
 def _options(command: Any, context: Any) -> list[tuple[str, str]]:
-    return [record for parameter in command.params if (record := parameter.get_help_record(context))]
+    records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
+    # An argument's Python type tells the reader nothing.
+    return [(name if name.startswith("-") else name.partition(" <")[0], meaning) for name, meaning in records]
 
 
 def _table(rows: list[tuple[str, str]]) -> list[str]:

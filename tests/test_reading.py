@@ -154,7 +154,7 @@ def test_damage_never_gives_an_unexpected_error(read, name):
         assert all(record["id"] and isinstance(record["text"], str) for record in records)
 
 
-@pytest.mark.parametrize("name", ["pubmed.xml", "library.ris", "abstracts.txt"])
+@pytest.mark.parametrize("name", ["pubmed.xml", "pubmed.nbib", "library.ris", "abstracts.txt"])
 def test_no_cut_gives_half_a_record(tmp_path, name):
     data = (DOCUMENTS / name).read_bytes()
     for size in range(data.index(b"A letter"), len(data), 3):
@@ -210,6 +210,14 @@ def test_xml_loads_no_dtd_and_expands_no_entity(read, tmp_path):
     entity = f'<!ENTITY other SYSTEM "{tmp_path}/other.txt">'
     prolog = f'<!DOCTYPE PubmedArticleSet SYSTEM "{tmp_path}/broken.dtd" [{entity}]>'
     assert texts(read(titled("See &other; here", prolog))) == [("1", "See &other; here")]
+
+
+def test_what_only_a_dtd_would_declare(read):
+    assert texts(read(titled('<a xlink:href="x">Gout</a> <mml:math> <mml:mi>x</mml:mi></mml:math>'))) == [
+        ("1", "Gout x")
+    ]
+    with pytest.raises(InputError, match=r"line 2: broken XML \(Entity 'nbsp' not defined"):
+        read(titled("\nGout&nbsp;hurts"))
 
 
 def test_runaway_xml_is_refused(read):
@@ -430,6 +438,24 @@ def test_a_table_s_faults_name_their_cause(read):
         read("My list\nkey,body\n1,Gout\n", "t.csv")
     with pytest.raises(InputError, match="line 2: this row has 3 cells and the header 2"):
         read("id,text\n1,Gout, acute\n", "t.csv")
+
+
+def test_rows_that_lack_something(read, caplog):
+    assert texts(read("pmid,text\n90000001.0,\n,Gout\n", "t.csv")) == [("90000001", ""), ("t.csv:3", "Gout")]
+    assert "rows with no text: 1" in caplog.text
+
+
+def test_tags_pasted_from_a_page(read):
+    assert texts(read("PMID- 1\nTI  - Gout.\nAB\xa0\xa0–\xa0It hurts.\n")) == [("1", "Gout. It hurts.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("It O\ngout B-Disease\n", "conll"), ("Provider: X\n\nTY  - JOUR\nER  - \n", "ris")]
+)
+def test_a_format_that_shows_late_is_suggested(read, caplog, text, name):
+    assert read(text, format="text") and not caplog.text
+    assert read(text) == read(text, format="text") and f"suggests --from {name}" in caplog.text
+    assert len(read(text, format=name)) == 1
 
 
 def test_a_whole_file(read):

@@ -146,6 +146,13 @@ def test_unpaired_documents_can_be_skipped(gold):
     assert result.records[-1]["f1"] == 1 and "left out" in result.stderr
 
 
+def test_the_gold_s_format_and_encoding_leave_a_filter_s_output_alone(tmp_path):
+    (gold := tmp_path / "gold.txt").write_text("Sjögren B-Disease\n", "cp1252")
+    options = "--from", "conll", "--encoding", "cp1252"
+    converted = run_dmner("convert", gold, *options).stdout
+    assert run_dmner("score", gold, *options, stdin=converted).records[-1]["tp"] == 1
+
+
 def test_a_terminal_gets_a_table(gold):
     table = on_terminal("score", gold, "--types", "disease", stdin=jsonl(PREDICTED))
     assert "\nDisease   1   2   1      33.33   50.00  40.00\n" in table

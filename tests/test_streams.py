@@ -82,6 +82,7 @@ def test_empty_input_gives_empty_output():
         (b'{"text": "Gout', "broken JSON"),
         (b'{"text": "\\ud800"}', "broken JSON"),
         (b'{"text": "caf\xe9"}', "not UTF-8; .*--encoding"),
+        (b'{"text": "a", "year": NaN}', "NaN or Infinity"),
         (b'["Gout"]', "not an object"),
         (b'{"abstract": "Gout"}', 'no "text" among .*abstract'),
         (b'{"text": null}', '"text" is null'),

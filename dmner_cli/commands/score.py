@@ -110,7 +110,7 @@ def score(
     reading = replace(reading, strict_tags=True)
     pairs = paired(
         read_records([gold], reading),
-        read_records([pred], replace(reading, stamp_types=False)),
+        read_records([pred], replace(reading, stamp_types=False, may_be_ours=True)),
         names=(str(gold), "stdin" if pred == Path("-") else str(pred)),
         skip_unpaired=unpaired == "skip",
     )

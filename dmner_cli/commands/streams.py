@@ -26,6 +26,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 Files = Annotated[
     list[Path] | None,
     typer.Argument(
+        metavar="FILE",
         help="Documents in any format that dmner reads, gzipped or not. None, or -, is standard input.",
         show_default=False,
     ),

@@ -54,7 +54,9 @@ def view(
 
     if gold == Path("-") and gold in (files or [gold]):
         raise UsageError("the documents and --gold cannot both be standard input; name a file for one")
-    records = with_progress(read_records(files, replace(reading, stamp_types=False)))
+    records = read_records(files, replace(reading, stamp_types=False, may_be_ours=bool(gold)))
+    if output or not sys.stdout.isatty():
+        records = with_progress(records)
     if gold:
         pairs = paired(
             read_records([gold], reading), records, names=(str(gold), "the input"), skip_unpaired=True

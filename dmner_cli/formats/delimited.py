@@ -15,6 +15,8 @@ from dmner_cli.formats.validation import quoted
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
 _ID_COLUMNS = ("pmid", "pubmedid", "id", "pmcid", "doi")
+# pandas writes a column of PMIDs as floats once one is missing.
+_WHOLE_FLOAT = re.compile(r"(?<=^\d{7})\.0$|(?<=^\d{8})\.0$")
 
 Lines = Iterator[tuple[int, str]]
 
@@ -48,7 +50,7 @@ def _find_header(source: Source, lines: Lines, options: ReadOptions) -> tuple[_L
     """The first row that names the columns. One that names only one may be a title, so is the last resort."""
     seen: list[tuple[int, str]] = []
     alone = None
-    own = "\t" if options.format == "tsv" else ","
+    own = "\t" if source.format == "tsv" else ","
     for number, line in islice(lines, _HEADER_WITHIN):
         seen.append((number, line))
         for layout in filter(None, (_layout(line, mark, options) for mark in own + _DELIMITERS)):
@@ -97,7 +99,7 @@ def _cut_row(first: str, lines: Lines, delimiter: str) -> tuple[str, list[str] |
     return "\n".join(raw), cells
 
 
-def _parse(layout: _Layout, cells: Sequence[str] | str) -> dict[str, Any]:
+def _parse(source: Source, layout: _Layout, cells: Sequence[str] | str) -> dict[str, Any]:
     if isinstance(cells, str):
         raise BadRecord(cells)
     if any(cell.strip() for cell in cells[len(layout.header) :]):
@@ -106,7 +108,8 @@ def _parse(layout: _Layout, cells: Sequence[str] | str) -> dict[str, Any]:
             f"put quotes around a cell that holds {quoted(layout.delimiter)}"
         )
     cells = [cell.strip() for cell in cells] + [""] * len(layout.header)
-    identifier = None if layout.id is None else cells[layout.id]
+    identifier = None if layout.id is None else _WHOLE_FLOAT.sub("", cells[layout.id])
+    source.oddities["rows with no text"] += not any(cells[i] for i in layout.texts)
     return assembled(identifier, [Part(layout.header[i].strip().lower(), cells[i]) for i in layout.texts])
 
 
@@ -122,4 +125,4 @@ def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
                 continue
             if source.ends_mid_line and 1 < len(cells) <= max(layout.texts):
                 cells = CUT_SHORT
-        yield Draft(number, OVERFLOW if cells == TOO_LONG else raw, partial(_parse, layout, cells))
+        yield Draft(number, OVERFLOW if cells == TOO_LONG else raw, partial(_parse, source, layout, cells))

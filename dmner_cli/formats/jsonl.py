@@ -10,6 +10,7 @@ import orjson
 
 from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import MAX_CHARACTERS, BadRecord, Draft, Source
+from dmner_cli.formats.validation import quoted
 
 _LONG_INTEGER = re.compile(r"[:,\[]\s*-?\d{19}")
 
@@ -23,8 +24,11 @@ def _parse(line: str) -> dict[str, Any]:
     try:
         value = orjson.loads(line)
     except orjson.JSONDecodeError as error:
+        rest = line[error.pos :]
+        if rest.startswith(("NaN", "Infinity", "-Infinity")):
+            raise BadRecord(f"broken JSON: NaN or Infinity at column {error.colno}; write null") from None
         raise BadRecord(
-            f"broken JSON at column {error.colno}; "
+            f"broken JSON at column {error.colno} ({quoted(rest[:12]) if rest else 'it ends too soon'}); "
             "write one whole object a line, or add --from text if this is plain text"
         ) from None
     if not isinstance(value, dict):

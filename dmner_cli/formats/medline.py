@@ -10,7 +10,7 @@ from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import CUT_SHORT, BadRecord, Draft, Source
 from dmner_cli.formats.validation import quoted
 
-_TAGGED = re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,2}-(?: |$)")
+_TAGGED = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,2}[-–](?:\s|$)")
 
 
 def tagged_fields(lines: list[str], tagged: re.Pattern[str]) -> dict[str, list[str]]:
@@ -41,9 +41,12 @@ def _ends(line: str, block: list[str]) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
+    any_closed = False
     for first, lines in source.blocks(lambda line, block: line.startswith("PMID-"), _ends):
         fields = tagged_fields(lines, _TAGGED)
-        # The format has no end mark, but PubMed opens a record with OWN or STAT and closes it with these.
-        unclosed = fields.keys() & {"OWN", "STAT"} and not fields.keys() & {"SO", "AID", "PST"}
-        cut = source.exhausted and (len(fields) == 1 or bool(unclosed and source.ends_mid_line))
+        # There is no end mark, but PubMed opens with OWN or STAT, and ends with SO or a book's AID.
+        closed = "SO" in fields or {"BTI", "AID"} <= fields.keys()
+        opened = len(fields) == 1 or "OWN" in fields or "STAT" in fields
+        cut = source.exhausted and opened and not closed and (source.ends_mid_line or any_closed)
+        any_closed |= closed
         yield Draft(first, "\n".join([*lines, ""]), partial(_parse, lines, fields, cut))

@@ -63,5 +63,7 @@ class ReadOptions:
     """Give a corpus's records the types of their file. They then wait on disk until the file ends."""
     strict_tags: bool = False
     """In CoNLL, an I that continues no mention starts none."""
+    may_be_ours: bool = False
+    """The format and encoding are another file's, and do not apply if this one is a filter's output."""
     report_relations: bool = False
     """Warn of the relations in a corpus, for which a record has no place."""

@@ -78,8 +78,10 @@ def _check(options: ReadOptions) -> None:
 def _read_file(path: Path | None, options: ReadOptions) -> Iterator[Record]:
     with open_source(path, options.encoding) as source:
         refuse_binary(source)
-        options = replace(options, format=options.format or sniff(source, options))
-        reader = READERS[str(options.format)]
+        if options.may_be_ours and options.format != "bioc-json" and source.starts_with(b'{"id":"'):
+            options, source.encoding = replace(options, format=None), None
+        reader = READERS[name := options.format or sniff(source, options)]
+        source.format = name
         drafts = import_module(f"dmner_cli.formats.{reader.module}").read(source, options)
         records = _parsed(source, drafts, options, reader.corpus)
         yield from _stamped(records, options) if reader.corpus else records

@@ -10,7 +10,7 @@ from dmner_cli.formats.medline import tagged_fields
 from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import BadRecord, Draft, Source
 
-_TAGGED = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)")
+_TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")
 _PMID = re.compile(r"(?:PMID:? *|pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/)(\d+)")
 _PMCID = re.compile(r"\b(PMC\d+)")
 

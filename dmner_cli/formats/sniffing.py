@@ -119,7 +119,7 @@ def _is_abstract_text(source: Source, first: str) -> bool:
 def sniff(source: Source, options: ReadOptions) -> str:
     ending = _extension(source)
     named = next((name for name, reader in READERS.items() if ending in reader.extensions.split()), None)
-    if options.text_columns and named not in ("csv", "tsv") and ending in ("", ".txt"):
+    if (options.text_columns or options.id_column) and named not in ("csv", "tsv") and ending in ("", ".txt"):
         named = "csv"
     start = source.peek(lambda start: "\n" in start.lstrip()).lstrip()
     first = re.split("[\r\n]", start, maxsplit=1)[0].rstrip()

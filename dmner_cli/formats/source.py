@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import logging
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from dmner_cli.errors import InputError, first_line
+
+log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 16_000_000
 MAX_MARKUP = 4 * MAX_CHARACTERS
@@ -56,10 +59,17 @@ class _Rewindable(io.RawIOBase):
 
     def __init__(self, read: Callable[[int], bytes]) -> None:
         self._read = read
+        self._ended = False
         self.ahead = b""
 
+    def _next(self, size: int) -> bytes:
+        # A terminal ends once, and a second read would wait for a second Ctrl-D.
+        more = b"" if self._ended else self._read(size)
+        self._ended = not more
+        return more
+
     def look_further(self) -> bool:
-        more = self._read(_CHUNK)
+        more = self._next(_CHUNK)
         self.ahead += more
         return bool(more)
 
@@ -70,7 +80,7 @@ class _Rewindable(io.RawIOBase):
 
     def read(self, size: int = _CHUNK) -> bytes:
         if not self.ahead:
-            return self._read(size)
+            return self._next(size)
         taken, self.ahead = self.ahead[:size], self.ahead[size:]
         return taken
 
@@ -80,6 +90,7 @@ class Source:
         self.path = path
         self.name = "stdin" if path is None else str(path)
         self.encoding = encoding
+        self.format = ""
         self.line = 1
         """How far reading has come."""
         self.oddities: Counter[str] = Counter()
@@ -228,4 +239,6 @@ class Source:
 def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Source]:
     """Open a file, or standard input for None."""
     with io.FileIO(0, closefd=False) if path is None else io.FileIO(path) as file:
+        if file.isatty():
+            log.warning("reading from the keyboard, since no file is named; Ctrl-D ends the input")
         yield Source(path, file.read, encoding)

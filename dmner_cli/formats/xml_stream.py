@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -24,7 +25,7 @@ _SET_APART_TAGS = {"p", "title", "label", "break", "disp-formula", "DispFormula"
 def tag_of(node: Element) -> str:
     """The name without its namespace, and "" for an entity reference."""
     tag: object = node.tag
-    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+    return tag.rpartition("}")[2].rpartition(":")[2] if isinstance(tag, str) else ""
 
 
 def _gather(node: Element, left_out: Collection[str], pieces: list[str]) -> None:
@@ -94,18 +95,19 @@ class _Document:
 
     def feed(self, data: bytes | None) -> Iterator[tuple[int, Element]]:
         """The records that `data` completes. None ends the document."""
-        fault = None
-        try:
+        with suppress(etree.XMLSyntaxError):
             if data is None:
                 self.root = tag_of(self._parser.close())
             else:
                 self._size += len(data)
                 self._parser.feed(data)
-        except etree.XMLSyntaxError as error:
-            fault = self._describe(error, at_end=data is None)
-            if data is None:
-                # Closing ends the elements that are still open, and half a record would pass for a whole one.
-                raise fault from None
+        # The log is the better witness: lxml keeps quiet about an unknown entity, which stops the parser,
+        # and raises for a namespace that only the DTD declares, which does not.
+        fatal = next(iter(self._parser.feed_error_log.filter_from_fatals()), None)
+        fault = fatal and self._describe(fatal.message, fatal.line, at_end=data is None)
+        if fault and data is None:
+            # Closing ends the elements that are still open, and half a record would pass for a whole one.
+            raise fault
         for _, element in self._parser.read_events():
             yield self._lines_before + element.sourceline, element
             element.clear()
@@ -115,8 +117,8 @@ class _Document:
         if fault or self._size > MAX_MARKUP:
             raise fault or self._source.fault(TOO_LONG)
 
-    def _describe(self, error: etree.XMLSyntaxError, at_end: bool) -> InputError:
-        cause = re.split(r", line \d|, (?:use|try|see) |\n", str(error.msg))[0]
+    def _describe(self, message: str, line: int, at_end: bool) -> InputError:
+        cause = re.split(r", line \d|, (?:use|try|see) |\n", message)[0]
         if "depth" in cause.lower():
             problem = "the XML nests more than 256 deep, as no real document does; check where it came from"
         elif "encoding" in cause.lower() or "UTF-8" in cause:
@@ -125,7 +127,7 @@ class _Document:
             problem = "one run of text is past the limit of 10 MB for XML; split it into smaller passages"
         else:
             problem = CUT_SHORT if at_end else f"broken XML ({cause}); mend it, or export the file again"
-        return self._source.fault(problem, self._lines_before + max(error.lineno or 1, 1))
+        return self._source.fault(problem, self._lines_before + max(line, 1))
 
 
 def elements(source: Source, tags: Collection[str], roots: Collection[str]) -> Iterator[tuple[int, Element]]:
