@@ -10,6 +10,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from dmner_cli.detection.context import harmonise
 from dmner_cli.detection.decoding import Found, decode_spans, decode_tags
+from dmner_cli.detection.edges import mend
 from dmner_cli.detection.encoding import MARGIN, TextEncoder
 from dmner_cli.detection.lexicon import EMPTY
 from dmner_cli.detection.shapes import find_variant_patterns
@@ -111,3 +112,31 @@ def test_a_lone_doubtful_mention_is_outvoted(encoder):
 def test_variant_patterns(variant):
     text = f"We saw {variant}, in 20 of 30 (p=0.01)."
     assert {text[start:end] for start, end, _ in find_variant_patterns(text)} == {variant}
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged", "mended"),
+    [
+        ("a Ca(2) ion", [(1, 3)], ["Ca(2)"]),
+        ("a (S)-ketamine", [(2, 5)], ["(S)-ketamine"]),
+        ("necrosis factor (TNF)-alpha", [(0, 1), (3, 6)], ["necrosis factor (TNF)-alpha"]),
+        ("kinase (K)-2", [(0, 1), (2, 5)], ["kinase (K)-2"]),
+        ("gout (GT)", [(0, 0), (2, 3)], ["gout", "GT"]),
+        ("gout and - of asthma", [(0, 1), (2, 2), (3, 4)], ["gout", "asthma"]),
+    ],
+)
+def test_edges_are_mended(encoder, text, tagged, mended):
+    document = encoder.encode({"text": text})
+    found = mend(document, [Found(first, last, 0, 0.9) for first, last in tagged])
+    assert [text[document.starts[first] : document.ends[last]] for first, last, *_ in found] == mended
+
+
+@given(
+    st.lists(st.sampled_from(["a", "and", "(", ")", "[", "]"]), min_size=1, max_size=14), st.integers(0, 999)
+)
+def test_mending_and_agreement_leave_no_overlap(encoder, words, seed):
+    document = encoder.encode({"text": " ".join(words)})
+    scores = np.random.default_rng(seed).normal(scale=9, size=(len(words), 3)).astype(np.float32)
+    found = harmonise(document, mend(document, list(decode_tags(scores, document.opens_passage))))
+    edges = [-1, *(edge for span in found for edge in (span.first, span.last + 0.5)), len(words)]
+    assert edges == sorted(edges)

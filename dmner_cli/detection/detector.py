@@ -8,6 +8,7 @@ import numpy as np
 
 from dmner_cli.detection.context import harmonise
 from dmner_cli.detection.decoding import Scores, decode_spans, decode_tags
+from dmner_cli.detection.edges import mend
 from dmner_cli.detection.encoding import Document, Inputs, TextEncoder
 from dmner_cli.records import Entity, Record
 
@@ -34,7 +35,7 @@ class Scheme:
             found = list(decode_spans(scores, document.opens_passage))
         else:
             found = list(decode_tags(scores, document.opens_passage))
-            found = harmonise(document, found) if self.context else found
+            found = harmonise(document, mend(document, found)) if self.context else found
         entities = []
         for first, last, kind, score in found:
             start, end = int(document.starts[first]), int(document.ends[last])

@@ -1,0 +1,50 @@
+"""Mend the edges that word-by-word tags leave: half a pair of brackets, or a dangling "and"."""
+
+from dmner_cli.detection.decoding import Found
+from dmner_cli.detection.encoding import Document
+
+_CLOSERS = {"(": ")", "[": "]"}
+_NEVER_AT_AN_EDGE = {"and", "or", "of", "the", "to", "into", "with", ",", ";", ":", "/"}
+_NEVER_FIRST = _NEVER_AT_AN_EDGE | {")", "]"}
+_NEVER_LAST = _NEVER_AT_AN_EDGE | {"(", "["}
+_LOWEST_SCORE = 0.2
+
+
+def mend(document: Document, found: list[Found]) -> list[Found]:
+    """`found` must be in order and not overlap, and so is the result."""
+
+    def word(at: int) -> str:
+        return (
+            document.text[document.starts[at] : document.ends[at]] if 0 <= at < len(document.starts) else ""
+        )
+
+    def joins(at: int) -> bool:
+        """Whether a mention may hold both this word and the one before."""
+        return not document.opens_passage[at]
+
+    def is_stray_closer(first: int, last: int) -> bool:
+        return word(last) == ")" and all(word(at) != "(" for at in range(first, last))
+
+    mended: list[Found] = []
+    for number, (first, last, kind, score) in enumerate(found):
+        while first <= last and word(first) in _NEVER_FIRST:
+            first += 1
+        while first <= last and (word(last) in _NEVER_LAST or is_stray_closer(first, last)):
+            last -= 1
+        words = [word(at) for at in range(first, last + 1)]
+        if not any(map(str.isalnum, "".join(words))):
+            continue
+        next_taken = number + 1 < len(found) and found[number + 1].first == last + 1
+        for opener, closer in _CLOSERS.items():
+            surplus = words.count(opener) - words.count(closer)
+            if surplus > 0 and word(last + 1) == closer and joins(last + 1) and not next_taken:
+                last, next_taken = last + 1, True
+            elif surplus < 0 and word(first - 1) == opener and joins(first):
+                if mended and mended[-1].last >= first - 1:
+                    continue
+                first -= 1
+                # As in "tumour necrosis factor (TNF)-alpha", the name began before the bracket.
+                if mended and mended[-1].last == first - 1 and joins(first):
+                    first = mended.pop().first
+        mended.append(Found(first, last, kind, score))
+    return [span for span in mended if span.score >= _LOWEST_SCORE]
