@@ -357,6 +357,12 @@ def test_records_in_an_array_or_spread_over_lines(read):
     assert texts(read(json.dumps([{"text": "x"}, {"text": "y"}]))) == [("input:1", "x"), ("input:2", "y")]
 
 
+@pytest.mark.parametrize("wrapping", ["%s", "[%s]"])
+def test_runaway_json_is_refused(read, wrapping):
+    with pytest.raises(InputError, match="nests more than 25"):
+        read(wrapping % f'{{"text": "a", "x": {"[" * 1000}{"]" * 1000}}}')
+
+
 def test_broken_json_gives_the_records_before_it(tmp_path):
     (tmp_path / "cut").write_text('[\n{"text": "a"},\n{"text": "b"} {')
     records = read_records([tmp_path / "cut"])

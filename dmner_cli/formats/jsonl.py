@@ -20,6 +20,15 @@ def _allowance(start: str) -> int:
     return MAX_CHARACTERS * (8 if '"start"' in start else 1)
 
 
+def _writable(value: object) -> bool:
+    """orjson reads four times as deep as it writes."""
+    try:
+        orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        return False
+    return True
+
+
 def _parse(line: str) -> dict[str, Any]:
     try:
         value = orjson.loads(line)
@@ -33,6 +42,8 @@ def _parse(line: str) -> dict[str, Any]:
         ) from None
     if not isinstance(value, dict):
         raise BadRecord('this JSON is not an object; write each record as {"text": "..."}')
+    if line.count("[") + line.count("{") > 250 and not _writable(value):
+        raise BadRecord("the JSON nests more than 250 deep; check where it came from")
     # orjson would round an integer past 64 bits, and a user's own keys must pass through unchanged.
     return json.loads(line) if _LONG_INTEGER.search(line) else value
 

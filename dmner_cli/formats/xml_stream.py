@@ -99,7 +99,8 @@ class _Document:
             if data is None:
                 self.root = tag_of(self._parser.close())
             else:
-                self._size += len(data)
+                # In memory a tag takes far more room than its letters.
+                self._size += len(data) + 30 * data.count(b"<")
                 self._parser.feed(data)
         # The log is the better witness: lxml keeps quiet about an unknown entity, which stops the parser,
         # and raises for a namespace that only the DTD declares, which does not.
