@@ -53,6 +53,12 @@ def test_nothing_is_truncated(detector, joint):
     assert mentions(detector.find({"text": text})) == [("multiple sclerosis", "Disease")] * 150
 
 
+@pytest.mark.parametrize("symbol", ["REST", "SET", "IMPACT"])
+def test_a_symbol_is_told_from_the_word_that_it_spells(symbol):
+    text = f"We cloned the {symbol} gene, and the {symbol.lower()} of the study follows."
+    assert mentions(load_detector().find({"text": text})) == [(symbol, "Gene")]
+
+
 def test_no_mention_crosses_a_passage(detector):
     record = {"text": "A study of lung cancer is reported.", "passages": [{"start": 0, "end": 15}]}
     assert [entity["text"] for entity in detector.find({"text": record["text"]})] == ["lung cancer"]

@@ -1,22 +1,25 @@
 import json
+import random
 import shutil
 import signal
 import subprocess
 import time
 from dataclasses import replace
 
+import onnx
 import pytest
 import torch
 from conftest import DMNER, jsonl, run_dmner
-from tiny import corpus, mention, save_encoder
+from tiny import DRUGS, corpus, mention, save_encoder
 
-from dmner_cli.detection.folder import ModelFolder
+from dmner_cli.detection.folder import ModelFolder, find_folder
 from dmner_cli.errors import DmnerError
 from dmner_cli.loading import load_detector
 from dmner_cli.training.device import choose_device
 from dmner_cli.training.export import load_model
 from dmner_cli.training.recipe import Corpus, Phase, Recipe, load_recipe
 from dmner_cli.training.run import train
+from dmner_cli.training.swapping import swapped
 
 SENTENCE = "Only quetrix can ease marsh cough in adults ."
 BOTH = [("quetrix", "Chemical"), ("marsh cough", "Disease")]
@@ -86,10 +89,6 @@ def test_any_encoder_trains_and_comes_back_from_its_graph(fit, tmp_path, kind):
 
 @pytest.mark.parametrize("name", ["trained", "default", "fast"])
 def test_attention_is_fused_and_weights_fit_seven_bits(trained, name):
-    import onnx
-
-    from dmner_cli.detection.folder import find_folder
-
     graph = onnx.load((trained[0] if name == "trained" else find_folder(name)) / "model.onnx").graph
     operators = {node.op_type for node in graph.node}
     assert "QAttention" in operators and "Softmax" not in operators
@@ -301,3 +300,13 @@ def test_a_bad_recipe_is_refused(tmp_path, recipe, message):
     (tmp_path / "r").write_text(recipe)
     with pytest.raises(DmnerError, match=message):
         load_recipe(tmp_path / "r", tmp_path)
+
+
+def test_swapping_keeps_each_mention_and_passage_on_its_words():
+    records = [{**record, "passages": [{"start": 0, "end": len(record["text"])}]} for record in corpus()]
+    copies = list(swapped(records, {"Disease": ["ague"]}, random.Random(0)))
+    assert 10 < len(copies) < len(records)
+    for copy in copies:
+        drug, ill = (copy["text"][entity["start"] : entity["end"]] for entity in copy["entities"])
+        assert drug in DRUGS and ill == "ague"
+        assert copy["passages"] == [{"start": 0, "end": len(copy["text"])}]

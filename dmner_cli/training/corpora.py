@@ -1,9 +1,7 @@
-"""The records that a recipe names, and copies of them with other names in place of their mentions."""
+"""The records that a recipe names."""
 
 import logging
-import random
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -12,13 +10,10 @@ import orjson
 
 from dmner_cli.errors import InputError
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.records import OTHER, Entity, Entry, Passage, Record, Span, canonical_type
+from dmner_cli.records import OTHER, Entity, Record, canonical_type
 from dmner_cli.training.recipe import Corpus, Recipe
 
 log = logging.getLogger(__name__)
-
-_SWAP_CHANCE = 0.5
-_SWAP_NAME_LENGTH = 32
 
 
 class Corpora:
@@ -83,61 +78,3 @@ def _restricted(record: Record, types: Sequence[str] | None) -> Record:
         for e in record.get("entities", ())
     )
     return {**record, "entities": [e for e in typed if e.get("type") in wanted], "annotated_types": wanted}
-
-
-def swap_names(entries: Iterable[Entry]) -> dict[str, list[str]]:
-    """For each type, the dictionary's names that could stand in a sentence."""
-    names = defaultdict(list)
-    for name, kind, *_ in entries:
-        if len(name) <= _SWAP_NAME_LENGTH and ", " not in name:
-            names[kind].append(name)
-    return dict(names)
-
-
-def swapped(
-    records: Iterable[Record], names: Mapping[str, list[str]], rng: random.Random
-) -> Iterator[Record]:
-    """Copies in which about half of the mentions, each throughout its document, bear a dictionary's name."""
-    for record in records:
-        text, length, at = record["text"], 0, 0
-        parts, entities = [], []
-        shifts = [(0, 0)]
-        chosen: dict[str, str] = {}
-        for entity in record.get("entities", ()):
-            start, end, kind = entity["start"], entity["end"], entity.get("type", "")
-            if start < at:
-                continue
-            old = text[start:end]
-            if old not in chosen:
-                chosen[old] = old
-                if kind in names and rng.random() < _SWAP_CHANCE:
-                    chosen[old] = _like(old, names[kind], rng)
-            parts += [text[at:start], chosen[old]]
-            length += start - at + len(chosen[old])
-            entities.append(Entity(start=length - len(chosen[old]), end=length, type=kind))
-            at = end
-            shifts.append((end, length - end))
-
-        def moved(offset: int, shifts: list[tuple[int, int]] = shifts) -> int:
-            return offset + next(shift for after, shift in reversed(shifts) if after <= offset)
-
-        if any(old != new for old, new in chosen.items()):
-            yield {
-                **record,
-                "text": "".join([*parts, text[at:]]),
-                "entities": entities,
-                "passages": [
-                    Passage(start=moved(p["start"]), end=moved(p["end"])) for p in record.get("passages", ())
-                ],
-                "unknown": [
-                    Span(start=moved(s["start"]), end=moved(s["end"])) for s in record.get("unknown", ())
-                ],
-            }
-
-
-def _like(old: str, names: list[str], rng: random.Random) -> str:
-    """A name of about the same length and case, so that a symbol replaces a symbol."""
-    new = min(rng.choices(names, k=4), key=lambda name: abs(len(name) - len(old)))
-    if old[:1].islower() and new.istitle():
-        return new.lower()
-    return new

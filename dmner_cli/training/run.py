@@ -22,7 +22,7 @@ from dmner_cli.formats import ReadOptions
 from dmner_cli.matching import dictionary_entries
 from dmner_cli.storage import atomically, checksum
 from dmner_cli.training.checkpoints import Checkpoint
-from dmner_cli.training.corpora import Corpora, swap_names, swapped
+from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.device import Device
 from dmner_cli.training.evaluation import DevSets
 from dmner_cli.training.examples import Example, make_examples
@@ -32,6 +32,7 @@ from dmner_cli.training.network import MAX_CONVENTIONS
 from dmner_cli.training.objectives import Distilling, KeepingTypes, MaskedWords, Objective
 from dmner_cli.training.recipe import NO_DICTIONARY, Phase, Recipe
 from dmner_cli.training.starting import start, student_of
+from dmner_cli.training.swapping import swap_names, swapped
 
 log = logging.getLogger(__name__)
 
