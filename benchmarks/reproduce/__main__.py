@@ -21,6 +21,7 @@ def main() -> None:
     )
     parser.add_argument("--jobs", type=int, default=1, help="how many detectors to train side by side")
     parser.add_argument("--only", metavar="A,B", help=f"train these alone: {', '.join(DETECTORS)}")
+    parser.add_argument("--tables", metavar="A,B", help="report these alone")
     arguments = parser.parse_args()
     work, stage = Work(arguments.work), arguments.stage
     names = arguments.only.split(",") if arguments.only else list(DETECTORS)
@@ -36,9 +37,12 @@ def main() -> None:
     if stage in ("train", "all") and not train(work, names, arguments.base, arguments.jobs):
         sys.exit(1)
     if stage in ("report", "all"):
-        from benchmarks.reproduce.report import report
+        from benchmarks.reproduce.report import TABLES, report
 
-        report(work, arguments.corpora)
+        tables = arguments.tables.split(",") if arguments.tables else TABLES
+        if set(tables) - set(TABLES):
+            parser.error(f"--tables must be among {', '.join(TABLES)}")
+        report(work, arguments.corpora, tables)
 
 
 main()

@@ -43,6 +43,6 @@ def in_step(runs: Sequence[tuple[str, Iterable[Record]]]) -> Iterator[list[Recor
                     at = next(at for at, (a, b) in enumerate(zip_longest(ours, theirs)) if a != b)
                     raise DmnerError(
                         f"{name}: the text of document {count + 1} differs at character {at}: "
-                        f"{theirs[at : at + 20]!r}, but {ours[at : at + 20]!r} in {names[0]}; {_REMEDY}"
+                        f"{theirs[at : at + 20]!a}, but {ours[at : at + 20]!a} in {names[0]}; {_REMEDY}"
                     )
         yield list(found)
