@@ -89,7 +89,13 @@ def test_the_bioc_package_reads_what_we_write(to, module):
 @pytest.mark.parametrize("to", ["bioc-xml", "bioc-json"])
 def test_bioc_keeps_what_match_adds(to):
     record = tagged("Gout.", ("Gout", "Disease", ["MESH:D006073"]))
-    record["entities"][0] |= {"score": 0.5, "name": "Gout", "similarity": 1.0, "votes": 3}
+    record["entities"][0] |= {
+        "score": 0.5,
+        "name": "Gout",
+        "similarity": 1.0,
+        "votes": 3,
+        "xrefs": ["OMIM:138900", "LAB:1"],
+    }
     assert through([record], to)[0]["entities"] == record["entities"]
 
 
@@ -136,6 +142,15 @@ def test_a_row_for_each_concept():
         "d,Disease,,,1,hurts",
         "d,Disease,MESH:D012878,,1,Skin and lung cancer",
         "d,Disease,MESH:D008175,,1,Skin and lung cancer",
+    ]
+
+
+def test_a_variant_s_spellings_are_one_concept():
+    record = tagged("V600E or Val600Glu", ("V600E", "Variant", []), ("Val600Glu", "Variant", []))
+    for entity in record["entities"]:
+        entity["hgvs"] = "p.Val600Glu"
+    assert written([record], "csv", unique=True).splitlines()[1:] == [
+        "d,Variant,,p.Val600Glu,2,V600E|Val600Glu"
     ]
 
 

@@ -59,6 +59,8 @@ def _entity(source: Source, annotation: dict[str, Any], text: str, shift: int, o
     entity = {"start": start, "end": end, "text": text[start:end], "type": infons.get("type", "")}
     field = next((value for key, value in infons.items() if _ID_KEY.fullmatch(key)), "")
     entity |= identifier_fields(field, infons.get("type", ""))
+    if infons.get("xrefs"):
+        entity["xrefs"] = infons["xrefs"].split()
     for key, kind in _INFONS.items():
         if key in infons and (
             kind is str or re.fullmatch(r"\d+" if kind is int else r"-?\d+(\.\d+)?(e-\d+)?", infons[key])
@@ -123,10 +125,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
 
 def _annotation(number: int, entity: Entity, losses: Losses) -> dict[str, Any]:
     fields: dict[str, Any] = {**entity, "identifier": identifier_field(entity, losses)}
+    fields["xrefs"] = " ".join(entity.get("xrefs", ()))
     return {
         "id": str(number),
         "infons": {
-            key: str(fields[key]) for key in ("type", "identifier", *_INFONS) if fields.get(key, "") != ""
+            key: str(fields[key])
+            for key in ("type", "identifier", "xrefs", *_INFONS)
+            if fields.get(key, "") != ""
         },
         "text": entity["text"],
         "locations": [{"offset": entity["start"], "length": entity["end"] - entity["start"]}],
@@ -134,7 +139,7 @@ def _annotation(number: int, entity: Entity, losses: Losses) -> dict[str, Any]:
 
 
 def as_document(record: Record, losses: Losses) -> dict[str, Any]:
-    count_fields(record, losses, ("id", "passages"), ("ids", *_INFONS))
+    count_fields(record, losses, ("id", "passages"), ("ids", "xrefs", *_INFONS))
     text, entities = record["text"], record.get("entities", [])
     named: dict[tuple[int, int], Any] = {(p["start"], p["end"]): p for p in record.get("passages", ())}
     passages, placed, start = [], 0, 0

@@ -8,10 +8,10 @@ from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import Draft, Source
 from dmner_cli.formats.xml_stream import Element, draft, elements, tag_of, text_of
 
-_LEFT_OUT = {"ref-list", "table", "array", "permissions", "object-id", "alt-text", "ack", "fn-group", "bio"}
+_LEFT_OUT = {"ref-list", "table", "array", "permissions", "object-id", "alt-text", "ack", "fn-group", "media"}
 # These may stand in the middle of a paragraph's sentence, and are read after it.
 _FLOATS = {
-    *("fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material", "media"),
+    *("fig", "fig-group", "table-wrap", "table-wrap-group", "supplementary-material"),
     *("boxed-text", "list", "def-list", "disp-quote", "fn"),
 }
 _NOT_INLINE = _LEFT_OUT | _FLOATS

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dmner_cli.records import Record
 
 Losses = Counter[str]
-"""Each key completes "could not hold ...", in the plural."""
+"""Each key completes "this format cannot hold ..."."""
 
 
 def count_fields(
@@ -15,8 +15,8 @@ def count_fields(
     """Count the keys beyond the text, the offsets, the type and those that the format is said to hold."""
     for key, value in record.items():
         if key not in ("text", "entities", *of_record) and value not in (None, []):
-            losses[f'records\' "{key}"'] += 1
+            losses[f'"{key}"'] += 1
     for entity in record.get("entities", ()):
         for key, value in entity.items():
             if key not in ("start", "end", "text", "type", *of_entity) and value not in (None, []):
-                losses[f'mentions\' "{key}"'] += 1
+                losses[f'"{key}"'] += 1

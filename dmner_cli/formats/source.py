@@ -120,7 +120,9 @@ class Source:
 
     def line_id(self, line: int) -> str:
         """The id of a document that has none of its own."""
-        return str(line) if self.path is None else f"{self.path.name}:{line}"
+        return (
+            str(line) if self.path is None else f"{self.path.name.encode(errors='replace').decode()}:{line}"
+        )
 
     def starts_with(self, magic: bytes) -> bool:
         return self._stream.starts_with(magic)

@@ -16,7 +16,20 @@ from dmner_cli.text.sentences import split_sentences
 
 Row = list[Any]
 
-_FIELDS = ("start", "end", "text", "type", "ids", "name", "score", "similarity", "taxon", "hgvs", "gene")
+_FIELDS = (
+    "start",
+    "end",
+    "text",
+    "type",
+    "ids",
+    "name",
+    "score",
+    "similarity",
+    "taxon",
+    "hgvs",
+    "gene",
+    "xrefs",
+)
 _REACH = 500
 _FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@]")
 _SHEET_ROWS = 1_048_576
@@ -32,12 +45,15 @@ def _mention_rows(record: Record) -> Iterator[Row]:
         start = max(starts[bisect_right(starts, entity["start"]) - 1], entity["start"] - _REACH)
         end = min(ends[bisect_left(ends, entity["end"])], entity["end"] + _REACH)
         fields: dict[str, Any] = {**entity, "ids": "|".join(entity.get("ids", ()))}
+        fields["xrefs"] = "|".join(entity.get("xrefs", ()))
         yield [record["id"], *map(fields.get, _FIELDS), text[start:end].strip()]
 
 
 def concepts(entity: Entity) -> list[tuple[tuple[str, str, str], str | None]]:
     """A key (type, ID, wording) and any preferred name for each concept that a mention names."""
     kind, ids = entity.get("type", ""), entity.get("ids")
+    if not ids and (form := entity.get("hgvs")):
+        return [((kind, "", f"{entity.get('gene')} {form}"), form)]
     if not ids:
         return [((kind, "", " ".join(entity["text"].casefold().split())), None)]
     return [((kind, one, ""), entity.get("name") if one == ids[0] else None) for one in dict.fromkeys(ids)]

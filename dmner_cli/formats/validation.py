@@ -11,6 +11,7 @@ _NUMBER = (int, float)
 _FIELD_KINDS: dict[str, tuple[type, ...]] = {
     "type": (str,),
     "name": (str,),
+    "hgvs": (str,),
     "score": _NUMBER,
     "similarity": _NUMBER,
 }
@@ -55,7 +56,7 @@ def _is_names(value: object) -> bool:
 
 
 def _check_entity(entity: dict[str, Any], text: str, type_map: Mapping[str, str]) -> None:
-    for key in ("text", "ids", *_FIELD_KINDS):
+    for key in ("text", "ids", "xrefs", *_FIELD_KINDS):
         if key in entity and entity[key] is None:
             del entity[key]
     covered = text[entity["start"] : entity["end"]]
@@ -68,8 +69,11 @@ def _check_entity(entity: dict[str, Any], text: str, type_map: Mapping[str, str]
         if key in entity and type(entity[key]) not in kinds:
             wanted = "a number" if kinds is _NUMBER else "a string"
             raise BadRecord(f'an entity\'s "{key}" is {quoted(entity[key])}; write {wanted}')
-    if "ids" in entity and not _is_names(entity["ids"]):
-        raise BadRecord(f'an entity\'s "ids" is {quoted(entity["ids"])}; write a list like ["MESH:D001241"]')
+    for key in ("ids", "xrefs"):
+        if key in entity and not _is_names(entity[key]):
+            raise BadRecord(
+                f'an entity\'s "{key}" is {quoted(entity[key])}; write a list like ["MESH:D001241"]'
+            )
     if type_name := canonical_type(entity.get("type", ""), type_map):
         entity["type"] = type_name
     else:
