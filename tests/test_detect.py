@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -87,6 +88,16 @@ def test_a_closed_pipe_ends_quietly_though_the_input_is_open():
         process.stdin.write(SAMPLE.encode())
         process.stdin.flush()
         assert (process.wait(), process.stderr.read()) == (141, b"")
+
+
+def test_an_interrupt_does_not_wait_for_a_long_record():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([*DMNER, "detect", "--threads", "2"], **pipes) as process:
+        process.stdin.write(b"Gout.\n" + b"She has asthma. " * 500_000 + b"\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stdout.read(), process.stderr.read()) == (130, b"", b"")
 
 
 def test_records_before_a_bad_one_are_written():

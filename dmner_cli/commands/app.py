@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -18,6 +17,7 @@ log = logging.getLogger("dmner_cli")
 
 # Each is a function of the same name in a module of the same name, which imports the library only when run.
 _COMMANDS = "detect match index score filter convert view refine vote label train distill train_encoder"
+_INTERRUPTED = 130
 _REMEDIES = {
     errno.ENOENT: "check the path",
     errno.EISDIR: "name a file",
@@ -34,8 +34,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in _COMMANDS.split():
-    if find_spec(f"dmner_cli.commands.{_name}"):
-        app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
+    app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
 
 
 def _show_version(wanted: bool) -> None:
@@ -73,6 +72,12 @@ def main() -> None:
     log.propagate = False
     try:
         app(prog_name="dmner")
+    except SystemExit as ending:
+        if ending.code == _INTERRUPTED:
+            # An ordinary exit would wait for the worker threads, and a long record can take them minutes.
+            console.clear()
+            os._exit(_INTERRUPTED)
+        raise
     except Exception as error:
         if os.environ.get("DMNER_TRACEBACK"):
             raise
