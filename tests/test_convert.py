@@ -190,6 +190,13 @@ def test_after_a_bad_record_stdout_is_whole_and_a_named_file_untouched(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
+@pytest.mark.parametrize("command", ["convert", "view"])
+def test_the_input_is_never_the_output(tmp_path, command):
+    (table := tmp_path / "notes.csv").write_text("id,text\n1,Gout.\n")
+    assert "would overwrite" in run_dmner(command, table, "-o", table, status=2).error
+    assert table.read_text() == "id,text\n1,Gout.\n"
+
+
 def test_brat_overwrites_nothing(tmp_path):
     run_dmner("convert", "--to", "brat", "-o", tmp_path, stdin=jsonl(REPEATS, REPEATS))
     assert sorted(path.name for path in tmp_path.glob("*.ann")) == ["d.ann", "d~2.ann"]

@@ -451,6 +451,11 @@ def test_rows_that_lack_something(read, caplog):
     assert "rows with no text: 1" in caplog.text
 
 
+def test_ris_with_lines_between_its_records(read):
+    ovid = "1.\nTY  - JOUR\nDB  - Ovid MEDLINE(R)\nAN  - 123\nT1  - Gout\nER  - \nThe full text is online.\n"
+    assert texts(read(ovid * 2, "ovid.ris")) == [("123", "Gout")] * 2
+
+
 def test_tags_pasted_from_a_page(read):
     assert texts(read("PMID- 1\nTI  - Gout.\nAB\xa0\xa0–\xa0It hurts.\n")) == [("1", "Gout. It hurts.")]
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import Files, reads_records, with_progress, write_output
+from dmner_cli.commands.streams import Files, check_unused, reads_records, with_progress, write_output
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.formats.options import WRITERS
@@ -46,6 +46,7 @@ def convert(
     from dmner_cli.formats.writing import encoded, format_for, save
 
     output = None if output == Path("-") else output
+    check_unused("-o", output, [files])
     to = to.lower() if to else format_for(output)
     if to == "xlsx" and not output and sys.stdout.isatty():
         raise UsageError("xlsx is not for a terminal; name a file with -o")

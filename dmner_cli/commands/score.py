@@ -105,7 +105,7 @@ def score(
         raise UsageError("GOLD and PRED cannot both be standard input; name a file for one")
     if errors and (agreement or bootstrap):
         raise UsageError("--errors lists mistakes in place of scores; leave out --agreement and --bootstrap")
-    wanted = comma_list(types)
+    wanted = comma_list(types) or None
     criteria = Criteria(match, ids, wanted and [canonical_type(name, reading.type_map) for name in wanted])
     reading = replace(reading, strict_tags=True)
     pairs = paired(

@@ -94,13 +94,15 @@ def _reading(
     )
 
 
-def _empty_rejects(rejects: Path, arguments: Iterable[Any]) -> None:
-    if rejects.is_file():
-        named = [item for value in arguments for item in (value if isinstance(value, list) else [value])]
-        used = [Path(item).stat() for item in named if isinstance(item, str | Path) and Path(item).exists()]
-        if any(os.path.samestat(rejects.stat(), other) for other in [*used, os.fstat(0), os.fstat(1)]):
-            raise UsageError(f"--rejects would overwrite {rejects}, which is in use; name another file")
-    rejects.write_bytes(b"")
+def check_unused(flag: str, target: Path | None, others: Iterable[Any]) -> None:
+    """Refuse to write over one of the `others`, or the file on standard input."""
+    if target and target.is_file():
+        named = [item for value in others for item in (value if isinstance(value, list) else [value])]
+        used = [
+            Path(item).stat() for item in named if isinstance(item, str | Path) and os.access(item, os.F_OK)
+        ]
+        if any(os.path.samestat(target.stat(), other) for other in [*used, os.fstat(0)]):
+            raise UsageError(f"{flag} would overwrite {target}, which is in use; name another file")
 
 
 def reads_records(command: Callable[..., None]) -> Callable[..., None]:
@@ -112,7 +114,8 @@ def reads_records(command: Callable[..., None]) -> Callable[..., None]:
     def with_options(**arguments: Any) -> None:
         reading = _reading(**{name: arguments.pop(name) for name in shared})
         if reading.rejects:
-            _empty_rejects(reading.rejects, arguments.values())
+            check_unused("--rejects", reading.rejects, arguments.values())
+            reading.rejects.write_bytes(b"")
         command(**arguments, reading=reading)
 
     parameters = [

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from dmner_cli.commands.streams import Files, reads_records, with_progress, write_output
+from dmner_cli.commands.streams import Files, check_unused, reads_records, with_progress, write_output
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
 
@@ -54,6 +54,7 @@ def view(
 
     if gold == Path("-") and gold in (files or [gold]):
         raise UsageError("the documents and --gold cannot both be standard input; name a file for one")
+    check_unused("-o", output, [files, gold])
     records = read_records(files, replace(reading, stamp_types=False, may_be_ours=bool(gold)))
     if output or not sys.stdout.isatty():
         records = with_progress(records)

@@ -41,12 +41,14 @@ def _parse(lines: list[str]) -> dict[str, Any]:
 
 
 def _start(lines: list[str]) -> int | None:
-    """Where the citation is. The last record's conflict of interest statement may stand before it."""
-    if not lines[0].startswith("Conflict of interest"):
+    """Where the citation is. What follows the last record's PMID, such as its conflicts, may stand before."""
+    if _NUMBER.match(lines[0]):
         return 0
-    return next(
-        (i for i in range(1, len(lines)) if _NUMBER.match(lines[i]) and not lines[i - 1].strip()), None
-    )
+    conflicts = lines[0].startswith("Conflict")
+    for i in range(2, len(lines)):
+        if _NUMBER.match(lines[i]) and not "".join(lines[i - (1 if conflicts else 2) : i]).strip():
+            return i
+    return None if conflicts else 0
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:

@@ -14,6 +14,8 @@ from dmner_cli.formats.validation import quoted
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
+# With the names that Web of Science and Zotero give them.
+_CITATION_COLUMNS = ("title", "articletitle", "abstract", "abstractnote")
 _ID_COLUMNS = ("pmid", "pubmedid", "id", "pmcid", "doi")
 # pandas writes a column of PMIDs as floats once one is missing.
 _WHOLE_FLOAT = re.compile(r"(?<=^\d{7})\.0$|(?<=^\d{8})\.0$")
@@ -36,7 +38,7 @@ def _layout(line: str, delimiter: str, options: ReadOptions) -> _Layout | None:
     """How to read the rows under `line`, if it is a header with the columns that are wanted."""
     header = next(csv.reader([line.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True), [])
     names = [_key(cell) for cell in header]
-    usual = ["text"] if "text" in names else [name for name in ("title", "abstract") if name in names]
+    usual = ["text"] if "text" in names else [name for name in _CITATION_COLUMNS if name in names]
     texts = [_key(name) for name in options.text_columns] or usual
     ids = [_key(options.id_column)] if options.id_column else [n for n in _ID_COLUMNS if n in names][:1]
     if not texts or not {*texts, *ids} <= {*names}:
@@ -67,7 +69,7 @@ def _find_header(source: Source, lines: Lines, options: ReadOptions) -> tuple[_L
     wanted = [*(options.text_columns or ["text, title or abstract"]), *filter(None, [options.id_column])]
     raise source.fault(
         f"no header has a column named {' and one named '.join(wanted)}, and this row has {found}; "
-        "name the columns with --text-column and --id-column",
+        "name the columns with --text-column, once for each, and --id-column",
         number,
     )
 

@@ -40,7 +40,7 @@ def _expanded(path: Path, options: ReadOptions) -> list[Path]:
     if options.format not in (None, "brat"):
         return [path]
     if path.is_dir():
-        if found := sorted(file for file in path.rglob("*") if _is_brat(file) and file.name[0] != "."):
+        if found := sorted(file for file in path.iterdir() if _is_brat(file) and file.name[0] != "."):
             return found
         raise InputError(str(path), None, f"this folder has no brat files; name its files, as in {path}/*")
     is_text = path.name.removesuffix(".gz").endswith(".txt")

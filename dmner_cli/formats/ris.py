@@ -48,6 +48,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     blocks = source.blocks(lambda line, _: _has_tag(line, "TY"), lambda line, _: _has_tag(line, "ER"))
     for first, lines in blocks:
         # Some publishers put a few untagged lines before the first record, or a number before each.
-        if any(map(_TAGGED.match, lines)) or (source.exhausted and (not found or lines[0].startswith("T"))):
+        if any(map(_TAGGED.match, lines)) or (
+            source.exhausted and (not found or "TY  -".startswith(lines[0]))
+        ):
             found = True
             yield Draft(first, "\n".join([*lines, ""]), partial(_parse, lines))
