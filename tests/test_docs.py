@@ -1,4 +1,4 @@
-"""The manual's examples run as written, its links lead somewhere, and its reference is current."""
+"""The manual's examples run as written, and its reference is current."""
 
 import os
 import re
