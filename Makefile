@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORPORA ?= corpora
 BIN := .venv/bin
 
-.PHONY: demo test lint reference accuracy speed linking reproduce models
+.PHONY: demo test lint reference accuracy speed formats linking reproduce models
 
 demo: .venv/base
 	$(BIN)/dmner detect docs/sample.txt | $(BIN)/dmner match
@@ -23,8 +23,8 @@ accuracy: .venv/dev
 	$(BIN)/python -m benchmarks.accuracy --corpora $(CORPORA)
 	$(BIN)/python -m benchmarks.fine_tuning --corpora $(CORPORA)
 
-speed: .venv/dev
-	$(BIN)/python -m benchmarks.speed --corpora $(CORPORA)
+speed formats: .venv/dev
+	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
 
 linking reproduce: .venv/dev
 	$(BIN)/python -m benchmarks.$@ all --corpora $(CORPORA) --work build/$@

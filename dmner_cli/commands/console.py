@@ -28,7 +28,8 @@ class Console(logging.Handler):
             sys.stderr.write(f"dmner: {record.levelname.lower()}: {message}\n")
         elif self._drawn_at is None or time.monotonic() - self._drawn_at > _REDRAW_SECONDS:
             width = shutil.get_terminal_size().columns
-            sys.stderr.write(_ERASE_LINE + f"dmner: {message}"[: width - 1])
+            # Back to the line's start, so that the next command's output overwrites it.
+            sys.stderr.write(_ERASE_LINE + f"dmner: {message}"[: width - 1] + "\r")
             self._drawn_at = time.monotonic()
         sys.stderr.flush()
 
