@@ -16,7 +16,7 @@ from dmner_cli.errors import DmnerError
 from dmner_cli.matching.subwords import SubwordEncoder, name_features
 from dmner_cli.records import Entry, Record
 from dmner_cli.text.expansions import lookup_names
-from dmner_cli.text.names import name_key
+from dmner_cli.text.names import WORDY, name_key
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +26,13 @@ _BUCKETS, _DIMENSIONS = 80_000, 128
 _TEMPERATURE = 0.06
 _BORDER = 0.7
 """The cosine that should part a name's synonyms from all else, so that one threshold can refuse a link."""
-_LEARNING_RATE = 0.03
+_LEARNING_RATE = 0.04
 _SEEDS, _NEIGHBOURS = 48, 8
-_MENTIONS, _RIVALS, _OWN_NAMES = 96, 8, 3
-_MOST_NAMES = 120_000
+_MENTIONS, _RIVALS, _OWN_NAMES = 224, 6, 2
+_MOST_NAMES = 45_000
 """How many of a type's names are searched for hard negatives at a time."""
 _REFRESH = 60
-_WORDY = re.compile(r"[a-z]{4}")
+_WORDY_OR_CODE = re.compile(r"[a-z]{4}|[A-Za-z]{6}|\d{3}")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,15 @@ class EncoderSettings:
     steps: int = 3000
     seed: int = 0
     base: SubwordEncoder | None = None
+
+
+def _roughly_nearest(cosines: torch.Tensor, count: int) -> Rows:
+    """The columns of each row's largest values, found among the winners of groups, which is far quicker."""
+    size = max(1, cosines.shape[1] // (32 * count))
+    groups = cosines[:, : cosines.shape[1] // size * size].unflatten(1, (size, -1))
+    best = groups.amax(dim=1).topk(min(count, groups.shape[2])).indices
+    within = groups.gather(2, best[:, None].expand(-1, size, -1)).argmax(dim=1)
+    return np.asarray(within * groups.shape[2] + best)
 
 
 class _Names:
@@ -95,16 +104,17 @@ class _Names:
             )
         seeds = np.concatenate([mentions, self.firsts[random.integers(len(self.sizes), size=_SEEDS)]])
         vectors = self.embed(seeds, table)
-        found = (vectors @ self.pool_vectors.T).topk(min(6 * _NEIGHBOURS, len(self.pool))).indices
-        nearest = self.pool[found.numpy()]
+        nearest = self.pool[_roughly_nearest(vectors @ self.pool_vectors.T, 6 * _NEIGHBOURS)]
+        concepts = self.concepts[mentions]
         rivals, positives = [np.arange(0)], []
-        for mention, vector, near in zip(mentions, vectors, nearest, strict=False):
-            concept = self.concepts[mention]
+        own = [self.firsts[concept] + np.arange(self.sizes[concept]) for concept in concepts]
+        own_vectors = self.embed(np.concatenate([*own, seeds[:1]]), table).numpy()
+        for concept, names, vector, near in zip(concepts, own, vectors.numpy(), nearest, strict=False):
             rivals.append(near[self.concepts[near] != concept][:_RIVALS])
             # A mention need only come near one of its concept's names.
-            own = self.firsts[concept] + np.arange(self.sizes[concept])
-            closest = (self.embed(own, table) @ vector).argsort(descending=True)[:_OWN_NAMES]
-            positives.append(own[closest[max(0, random.integers(-2, len(closest)))]])
+            closest = np.argsort(-own_vectors[: len(names)] @ vector)[:_OWN_NAMES]
+            positives.append(names[closest[max(0, random.integers(-3, len(closest)))]])
+            own_vectors = own_vectors[len(names) :]
         # One name from each of the nearest concepts, so that they are each other's negatives.
         anchors = np.concatenate(
             [
@@ -130,28 +140,37 @@ def _loss(names: _Names, table: torch.Tensor, random: np.random.Generator) -> to
     ranking = functional.softplus(negative - positive)
     border = functional.softplus(-positive) + functional.softplus(negative)
     # Synonyms that share nothing cannot be learnt, and must not drown out those that can.
-    losses = torch.log1p((ranking + 0.5 * border) / 4)
-    return (losses * torch.from_numpy(np.where(anchors < names.entries, 1.0, 2.0))).mean()
+    losses = (ranking + 0.5 * border) / 4
+    return torch.where(torch.from_numpy(anchors < names.entries), torch.log1p(losses), losses).mean()
 
 
 def _gather(entries: Iterable[Entry], records: Iterable[Record], buckets: int) -> list[_Names]:
-    concepts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for entry in entries:
-        # Two symbols of one gene are seldom alike, so there is nothing to learn from them.
-        if entry.id and (_WORDY.search(entry.name) or entry.id not in concepts[entry.type]):
-            concepts[entry.type][entry.id].append(entry.name)
-    mentions: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    linked: Counter[tuple[str, str, str]] = Counter()
     spellings: dict[str, str] = {}
     for record in records:
-        pairs = set()
-        for entity, name in zip(record.get("entities", ()), lookup_names(record), strict=True):
-            kind, ids = entity.get("type", ""), entity.get("ids", ())
-            if len(ids) == 1 and ids[0] in concepts.get(kind, ()) and _WORDY.search(name.lower()):
-                pairs.add((kind, spellings.setdefault(name_key(name), name), ids[0]))
-        for kind, name, identifier in sorted(pairs):
-            mentions[kind][name, identifier] += 1
-    if spellings:
-        log.info("%d distinct mentions have an ID that the dictionary holds", len(spellings))
+        pairs = {
+            (entity.get("type", ""), spellings.setdefault(name_key(name), name), entity["ids"][0])
+            for entity, name in zip(record.get("entities", ()), lookup_names(record), strict=True)
+            # A short form that its document does not define means something else in the next.
+            if len(entity.get("ids", ())) == 1 and _WORDY_OR_CODE.search(name)
+        }
+        linked.update(sorted(pairs))
+    concepts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    listed = set()
+    for entry in entries:
+        # Two symbols of one gene are seldom alike, so there is nothing to learn from them.
+        if entry.id and (WORDY.search(entry.name) or entry.id not in concepts[entry.type]):
+            concepts[entry.type][entry.id].append(entry.name)
+        if spellings and (spelling := spellings.get(name_key(entry.name))):
+            listed.add((entry.type, spelling))
+    mentions: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for (kind, name, identifier), count in linked.most_common():
+        # A name that is listed is looked up, and never encoded. Any other learns its commonest concept.
+        if (kind, name) not in listed and identifier in concepts.get(kind, ()):
+            listed.add((kind, name))
+            mentions[kind][name, identifier] = count
+    if spellings and not mentions:
+        log.warning("no mention is new to the dictionary and has one of its IDs, so only synonyms are learnt")
     types = []
     for kind, all_concepts in concepts.items():
         log.info("reading the %s names", kind)
@@ -188,7 +207,7 @@ class EncoderTraining:
         # Types with many synonyms a concept, or many mentions, have most to teach.
         shares = np.array(
             [
-                np.sqrt(names.entries) * np.log(names.sizes.mean() + 0.1) + len(names.mention_shares) / 4
+                np.sqrt(names.entries) * np.log(names.sizes.mean() + 0.1) + len(names.mention_shares)
                 for names in self._types
             ]
         )
