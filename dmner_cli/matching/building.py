@@ -45,6 +45,7 @@ class _Store:
         self.types: dict[str, int] = {}
         self.concept_types = array("I")
         self.prefixes: Counter[str] = Counter()
+        self.taxa: Counter[str] = Counter()
         self._numbers: dict[str, int] = {}
         self._rows: list[bytes] = []
 
@@ -71,6 +72,8 @@ class _Store:
             self.concept_types.append(self.types.setdefault(entry.type, len(self.types)))
             if entry.id and ":" in entry.id:
                 self.prefixes[entry.id.partition(":")[0]] += 1
+            if entry.taxon:
+                self.taxa[entry.taxon] += 1
         elif entry.xrefs:
             *head, xrefs = orjson.loads(self._rows[number])
             merged = [*head, list(dict.fromkeys([*xrefs, *entry.xrefs]))]
@@ -159,6 +162,7 @@ def _write(folder: Path, entries: Iterable[Entry], tail: Iterable[Entry], encode
         "exact_only_names": len(hashes) - searchable,
         "types": types,
         "id_prefixes": dict(store.prefixes.most_common(20)),
+        "taxa": dict(store.taxa.most_common(20)),
         "encoder": encoder.describe(),
         "graphs": _write_graphs(folder, parts, store.name_edges, encoder),
     }

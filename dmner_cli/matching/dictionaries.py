@@ -109,7 +109,7 @@ def _cache_key(source: str, encoder: Encoder, options: SourceOptions) -> str:
 def _cached(source: str, options: SourceOptions) -> Index:
     encoder = load_encoder()
     path = cache_folder() / "indexes" / f"{_cache_key(source, encoder, options)}.idx"
-    with suppress(DamagedIndex):
+    with suppress(DamagedIndex, NotADirectoryError):
         return Index(path)
     from filelock import FileLock, Timeout
 

@@ -70,6 +70,7 @@ class Index:
             self.manifest: dict[str, Any] = json.loads((path / MANIFEST).read_bytes())
             check_version(path, "index", self.manifest["format_version"], FORMAT_VERSION)
             self.types: list[str] = list(self.manifest["types"])
+            self.taxa: list[str] = list(self.manifest.get("taxa", ()))
             self._graph_files = [
                 (graph["type"], graph["file"], graph["dimensions"]) for graph in self.manifest["graphs"]
             ]

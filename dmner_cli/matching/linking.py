@@ -2,7 +2,6 @@
 
 import logging
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
@@ -14,21 +13,21 @@ from dmner_cli.matching.index import Index
 from dmner_cli.matching.ranking import Context, Found
 from dmner_cli.matching.search import Hit, Search
 from dmner_cli.matching.species import SpeciesClues
+from dmner_cli.matching.variants import describe_variants
 from dmner_cli.records import OTHER, Candidate, Entity, Record, in_order
 from dmner_cli.text.coordination import conjuncts
 from dmner_cli.text.expansions import Expansions
 from dmner_cli.text.names import name_key, singular
+from dmner_cli.text.organisms import HUMAN
 from dmner_cli.text.sentences import split_sentences
-from dmner_cli.text.variants import rs_numbers, to_hgvs
 
 log = logging.getLogger(__name__)
 
 _OWN_FIELDS = {"ids", "name", "similarity", "candidates", "xrefs", "taxon", "hgvs", "gene"}
 _WORD = re.compile(r"[^\W_]{4,40}")
-_GENE_BEFORE = re.compile(r"[\s(:,-]*(?:(?:gene|mutation|variant|polymorphism)[\s(:,]*)?")
-_GENE_AFTER = re.compile(r"[\s)]*(?:\w+\s+)?(?:in|of)\s+(?:exon \d+ of )?(?:the\s+)?")
 _LONGEST_NAME = 1000
-_REACH = 300
+_RELATED, _RELATED_GENE = 0.55, 0.25
+_MOST_HOMONYMS = 12
 _WARN_AFTER = 1000
 _CACHED = 1 << 15
 
@@ -142,37 +141,47 @@ class Matcher:
         """The nearest type, or else one in which the name can be linked."""
         guess = rules.guessed_type(self._search, name, kinds) or kinds[0]
         return next(
-            (kind for kind in (guess, *kinds) if kind == "Variant" == guess or self._parts(name, kind)), guess
+            (
+                kind
+                for kind in (guess, *kinds)
+                if kind == "Variant" == guess or any(part.hits for part in self._parts(name, kind))
+            ),
+            guess,
         )
 
     def _mention(self, entity: Entity, name: str) -> _Mention:
         kind, written = entity["type"], " ".join(entity["text"][:_LONGEST_NAME].split())
         parts = self._parts(name, kind)
-        if name != written and not (parts and parts[0].is_exact):
-            # The long form decides what a short form means, but for a gene the symbol is the surer name.
-            plain = self._find(written, kind)
-            if plain.is_exact and (kind in ("Gene", "CellLine") or self._agrees(plain, name, kind, parts)):
-                parts = [plain]
+        if name != written and len(parts) < 2 and (symbol := self._find(written, kind)).is_exact:
+            parts = self._reconciled(symbol, parts, name, kind)
         return _Mention(entity, name, parts)
 
-    def _agrees(self, plain: Found, name: str, kind: str, parts: list[Found]) -> bool:
-        """Whether a short form's own entry is among those near its long form."""
-        near = {hit.concept.id for hit in self._search.near(name, kind) if hit.similarity > 0.5}
-        return not parts and any(hit.concept.id in near for hit in plain.hits)
+    def _reconciled(self, symbol: Found, parts: list[Found], name: str, kind: str) -> list[Found]:
+        """What a short form means when it is in the dictionary too. Its long form `name` gave `parts`."""
+        hits = [hit for part in parts for hit in part.hits]
+        if parts and parts[0].is_exact:
+            ids = {hit.concept.id for hit in symbol.hits}
+            if both := [hit for hit in hits if hit.concept.id in ids]:
+                return [parts[0]._replace(hits=both)]
+            # The long form may name only a family, which has no species, and the symbol one gene of it.
+            if any(hit.concept.taxon for hit in hits) or not any(hit.concept.taxon for hit in symbol.hits):
+                return parts
+        # Authors word a long form freely, a gene's above all, and keep the symbol.
+        least = _RELATED_GENE if kind == "Gene" and not hits else _RELATED
+        related = [hit for hit in symbol.hits[:_MOST_HOMONYMS] if self._search.resembles(name, hit, least)]
+        return [symbol._replace(hits=related)] if related else parts
 
     def _parts(self, name: str, kind: str) -> list[Found]:
         whole = self._find(name, kind)
         if not whole.is_exact and kind != "Variant":
             readings = [[self._find(part, kind) for part in reading] for reading in conjuncts(name)]
-            # A reading is as good as its worst part.
-            best = max(readings, key=lambda parts: min(part.confidence for part in parts), default=[])
-            if (
-                best
-                and all(part.hits for part in best)
-                and min(part.confidence for part in best) > whole.confidence - 0.15
-            ):
-                return best
-        return [whole] if whole.hits else []
+            # A reading is as good as its worst part, and the fullest of the good ones is taken.
+            merits = [min(part.confidence for part in reading) for reading in readings]
+            least = max(max(merits, default=0) - 0.1, whole.confidence - 0.15)
+            for reading, merit in zip(readings, merits, strict=True):
+                if merit >= least and all(part.hits for part in reading):
+                    return reading
+        return [whole] if whole.hits or whole.runners_up else []
 
     def _link(self, text: str, mentions: list[_Mention]) -> None:
         @cache
@@ -184,6 +193,9 @@ class Matcher:
             # One gene in two species is no ambiguity.
             if len({hit.concept.name.lower() for hit in part.hits}) == 1:
                 certain.update(hit.concept.id or "" for hit in part.hits)
+        for mention in mentions:
+            parts = (ranking.in_context(part, certain) for part in mention.parts)
+            mention.parts = [part for part in parts if part.hits]
         context, settled = Context(words, certain), {}
 
         def settle(found: Found, taxon: str | None = None) -> Hit:
@@ -197,6 +209,7 @@ class Matcher:
         for mention in mentions:
             if mention.entity["type"] != "Gene":
                 self._describe(mention, [settle(part) for part in mention.parts])
+        self._follow_species([mention for mention in mentions if mention.entity["type"] == "Species"])
         if not genes and not variants:
             return
         sentences = [start for start, _ in split_sentences(text)]
@@ -212,8 +225,33 @@ class Matcher:
             offered = {hit.concept.taxon for part in gene.parts for hit in part.hits}
             symbol = gene.parts[0].spelling if gene.parts else ""
             taxon = clues.taxon(gene.entity["start"], gene.entity["end"], symbol, offered)
-            self._describe(gene, [settle(part, taxon) for part in gene.parts], taxon)
-        _describe_variants(text, sentences, variants, [gene.entity for gene in genes if gene.entity["ids"]])
+            hits = [settle(part, taxon) for part in gene.parts]
+            human = taxon == HUMAN or (not taxon and symbol.isupper())
+            # A human gene may stand in for another species' that is missing, but not the other way round.
+            if human:
+                hits = [hit for hit in hits if not self._is_not_human(hit)]
+            self._describe(gene, hits, taxon)
+        describe_variants(text, sentences, variants, [gene.entity for gene in genes if gene.entity["ids"]])
+
+    def _is_not_human(self, hit: Hit) -> bool:
+        """Whether a dictionary that is mostly of human genes gave another species'."""
+        return hit.concept.taxon not in (HUMAN, None) and self._search.indexes[hit.dictionary].taxa[:1] == [
+            HUMAN
+        ]
+
+    def _follow_species(self, mentions: list[_Mention]) -> None:
+        """Give "cuckoo" or a strain's name the species of the fuller mentions that hold it, if they agree."""
+        fuller: dict[str, dict[str | None, Hit]] = {}
+        for mention in mentions:
+            if len(mention.hits) == 1:
+                words = mention.entity["text"][:_LONGEST_NAME].split()
+                for cut in range(1, min(len(words), 5)):
+                    key = name_key(singular(" ".join(words[cut:])))
+                    fuller.setdefault(key, {})[mention.hits[0].concept.id] = mention.hits[0]
+        for mention in mentions:
+            species = fuller.get(name_key(singular(mention.name)), {})
+            if not mention.hits and len(species) == 1:
+                self._describe(mention, list(species.values()))
 
     def _in_species(self, hit: Hit, taxon: str | None) -> Hit:
         """The gene of the same symbol in the wanted species, if a dictionary has it."""
@@ -253,45 +291,3 @@ class Matcher:
             )
             candidates.setdefault((concept.type, concept.id or concept.name), candidate)
         return list(candidates.values())[:count]
-
-
-def _describe_variants(text: str, sentences: list[int], variants: list[Entity], genes: list[Entity]) -> None:
-    starts = [gene["start"] for gene in genes]
-    owners: dict[str, set[str]] = {}
-    for variant in variants:
-        start, end = variant["start"], variant["end"]
-        if numbers := rs_numbers(variant["text"]):
-            if variant["ids"][:1] != numbers[:1]:
-                for stale in ("name", "similarity", "xrefs"):
-                    variant.pop(stale, None)  # type: ignore[misc]
-            variant["ids"] = numbers
-        if form := to_hgvs(variant["text"], text[max(0, start - _REACH) : end + _REACH]):
-            variant["hgvs"] = form
-        sentence = bisect_right(sentences, start)
-        first = bisect_left(starts, max(sentences[sentence - 1] if sentence else 0, start - _REACH))
-        last = bisect_left(
-            starts, min(sentences[sentence] if sentence < len(sentences) else len(text), end + _REACH)
-        )
-        nearby = genes[first:last]
-        before = [
-            gene
-            for gene in nearby
-            if gene["end"] <= start and _GENE_BEFORE.fullmatch(text, gene["end"], start)
-        ]
-        after = [
-            gene
-            for gene in nearby
-            if gene["start"] >= end and _GENE_AFTER.fullmatch(text, end, gene["start"])
-        ]
-        # In "V600E in BRAF, G12D in KRAS" the gene before a variant is the last one's.
-        if after and before and "," in text[before[0]["end"] : start]:
-            before = []
-        named = {curie for gene in before or after or nearby for curie in gene["ids"]}
-        if len(named) == 1:
-            variant["gene"] = named.pop()
-            owners.setdefault(variant.get("hgvs", variant["text"]), set()).add(variant["gene"])
-    everywhere = {curie for gene in genes for curie in gene["ids"]}
-    for variant in variants:
-        named = owners.get(variant.get("hgvs", variant["text"]), everywhere)
-        if "gene" not in variant and len(named) == 1:
-            (variant["gene"],) = named

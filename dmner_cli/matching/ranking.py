@@ -1,7 +1,8 @@
 """Which of a name's candidates are near enough to link, and which of those a document means."""
 
 import math
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from dmner_cli.matching.search import Hit, Search
@@ -9,14 +10,15 @@ from dmner_cli.text.names import name_key, name_words, singular
 from dmner_cli.text.spellings import markers
 from dmner_cli.text.words import fold
 
-_THRESHOLDS = {"Disease": 0.62, "Chemical": 0.85, "Gene": 0.8, "Species": 0.85, "CellLine": 0.95}
-_OTHER_THRESHOLD = 0.8
-_OVERLAP_WEIGHT = 0.2
-_MARKER_PENALTY = 0.1
-_UNEXPLAINED_PENALTY = 0.0
+_THRESHOLDS = {"Disease": 0.7, "Chemical": 0.8, "Gene": 0.85, "Species": 0.9, "CellLine": 0.95}
+_OTHER_THRESHOLD = 0.75
 _NUMBERED_TYPES = ("Gene", "CellLine", "Chemical", "Species", "Variant")
 """Types in which another number or letter makes another thing."""
+_RARE = ("MESH:C", "OMIM:")
+_IN_DOCUMENT = 0.07
+"""What a near concept gains when the document also names it exactly."""
 _MOST_SYNONYMS = 40
+_MOUSE_STYLE = re.compile(r"[A-Z][a-z][a-z\d]{1,8}|[a-z]{2}[a-z\d]{1,3}")
 
 
 class Found(NamedTuple):
@@ -27,6 +29,8 @@ class Found(NamedTuple):
     """Entries that fit the name equally well. Empty when nothing is near enough."""
     is_exact: bool
     confidence: float
+    runners_up: Sequence[tuple[float, Hit]] = ()
+    """Other near concepts and their scores, which a document could lift to first place."""
 
 
 def _trigrams(name: str) -> set[str]:
@@ -34,19 +38,27 @@ def _trigrams(name: str) -> set[str]:
     return {word[start : start + 3] for word in marked for start in range(len(word) - 2)}
 
 
+def _overlap(first: set[str], second: set[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
 def reranked(name: str, hits: list[Hit]) -> list[tuple[float, Hit]]:
-    """Score near names by their cosine, the letters that they share, and whether their numbers agree."""
-    trigrams, own_markers = _trigrams(name), markers(name)
-    scored = []
+    """Each near concept's score and nearest name, the best first. The weights were fitted on dev."""
+    concepts: dict[tuple[int, int], list[Hit]] = {}
     for hit in hits:
-        theirs = _trigrams(hit.name)
-        overlap = 2 * len(trigrams & theirs) / (len(trigrams) + len(theirs) or 1)
-        score = (1 - _OVERLAP_WEIGHT) * hit.similarity + _OVERLAP_WEIGHT * overlap
-        other_markers = markers(hit.name)
-        if hit.concept.type in _NUMBERED_TYPES:
-            score -= other_markers != own_markers
-        elif other_markers - own_markers:
-            score -= _MARKER_PENALTY
+        concepts.setdefault((hit.dictionary, hit.concept.number), []).append(hit)
+    own_markers, scored = markers(name), []
+    for hit, *others in concepts.values():
+        concept, score = hit.concept, hit.similarity
+        if concept.type not in _NUMBERED_TYPES:
+            # Several near names are better evidence than one, unless the concept has a great many.
+            score += 0.06 * math.log(1 + len(others)) - 0.03 * math.log(concept.size)
+            score -= 0.15 * bool(markers(hit.name) - own_markers) + 0.12 * (concept.id or "").startswith(
+                _RARE
+            )
+        elif markers(hit.name) != own_markers and score > 0.5:
+            # A drug's code name has no letters in common with its other names, and numbers of its own.
+            score -= concept.type != "Chemical" or _overlap(_trigrams(name), _trigrams(hit.name)) > 0.2
         scored.append((round(score, 5), hit))
     return sorted(scored, key=lambda pair: -pair[0])
 
@@ -61,12 +73,23 @@ def find(search: Search, name: str, kind: str, min_similarity: float | None) -> 
     if hits := [hit for hit in search.corrected(name, kind) if hit.similarity >= (min_similarity or -1)]:
         return Found(name, hits, False, 0.95)
     scored = reranked(name, search.near(name, kind))
-    if min_similarity is None:
-        scored = [pair for pair in scored if pair[0] >= _THRESHOLDS.get(kind, _OTHER_THRESHOLD)]
-    else:
-        scored = [pair for pair in scored if pair[1].similarity >= min_similarity]
-    best = scored[0][0] if scored else 0.0
-    return Found(name, [hit for score, hit in scored if score == best], False, best)
+    threshold = _THRESHOLDS.get(kind, _OTHER_THRESHOLD)
+    if min_similarity is not None:
+        threshold, scored = -math.inf, [pair for pair in scored if pair[1].similarity >= min_similarity]
+    best = scored[0][0] if scored else -1.0
+    close = [pair for pair in scored if pair[0] + _IN_DOCUMENT >= max(best, threshold)]
+    if not scored or best < threshold:
+        return Found(name, [], False, 0.0, close)
+    # Concepts that share the best name are told apart as they would be for that name itself.
+    first = scored[0][1]
+    tied = [hit for score, hit in scored if score > best - 0.2 and hit.similarity == first.similarity]
+    return Found(name, sorted(tied), False, min(best, 1.0), close)
+
+
+def in_context(found: Found, certain: Collection[str]) -> Found:
+    """Prefer a runner-up that the document names exactly elsewhere."""
+    named = next((hit for _, hit in found.runners_up if hit.concept.id in certain), None)
+    return found._replace(hits=[named]) if named else found
 
 
 class Context(NamedTuple):
@@ -97,6 +120,12 @@ def settle(search: Search, found: Found, taxon: str | None, context: Context) ->
     hits = [hit for hit in hits if hit.dictionary == hits[0].dictionary]
     if taxon:
         hits = [hit for hit in hits if hit.concept.taxon in (taxon, None)] or hits
+    elif len(taxa := {hit.concept.taxon for hit in hits} - {None}) > 1 and not _MOUSE_STYLE.fullmatch(
+        found.spelling
+    ):
+        # With no word on the species, the dictionary's first is meant.
+        first = next(hit.concept.taxon for hit in hits if hit.concept.taxon in taxa)
+        hits = [hit for hit in hits if hit.concept.taxon in (first, None)]
     if len({hit.concept.number for hit in hits}) == 1:
         return hits[0]
     spelling, key = fold(found.spelling), name_key(found.spelling)
@@ -107,7 +136,7 @@ def settle(search: Search, found: Found, taxon: str | None, context: Context) ->
             + 3.0 * _support(search, hit, spelling, context)
             + 1.0 * (fold(hit.name).replace("-", "") == spelling.replace("-", ""))
             + 0.5 * (fold(hit.name) == spelling)
-            + 1.5 * (name_key(hit.concept.name) == key)
+            + (1.5 if hit.concept.type == "Gene" else 5.0) * (name_key(hit.concept.name) == key)
             + 0.7 * math.log(hit.concept.size)
         )
 

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 from dmner_cli.matching.search import Search
 from dmner_cli.records import BUNDLED_TYPES, OTHER, Entity
+from dmner_cli.text.names import WORDY
 from dmner_cli.text.variants import rs_numbers, to_hgvs
 
-_RETYPE_BELOW = 0.8
-_DROP_BELOW = 0.6
-_UNSCORED = 0.75
-"""What a typed span with no score counts as: the dictionary may retype it, but not drop it for a homonym."""
+_RETYPE_BELOW, _DROP_BELOW = 0.6, 0.7
 
 
 def nearest_type(search: Search, name: str) -> str:
@@ -33,11 +31,11 @@ def guessed_type(search: Search, name: str, kinds: Sequence[str]) -> str | None:
 
 def combined_type(search: Search, name: str, entity: Entity) -> str:
     """Keep the span's own type, unless a dictionary knows this very name as something else."""
-    own, score = entity.get("type"), entity.get("score", _UNSCORED)
+    own, score = entity.get("type"), entity.get("score")
     if not own:
         return guessed_type(search, name, [*search.types, "Variant"]) or OTHER
     hits = search.exact(name) or search.exact(entity["text"])
-    if score >= 1 or not hits:
+    if (score or 0) >= 1 or not hits:
         return own
     if any(hit.concept.type == own and hit.dictionary == hits[0].dictionary for hit in hits):
         return own
@@ -48,6 +46,9 @@ def combined_type(search: Search, name: str, entity: Entity) -> str:
         return kind
     if kind not in (*BUNDLED_TYPES, OTHER) and own in BUNDLED_TYPES:
         return kind
-    if own not in search.types or search.respelt(name, own)[1]:
+    # Every type has short symbols, and no dictionary has them all.
+    if own not in search.types or not WORDY.search(name) or search.respelt(name, own)[1]:
         return own
+    if score is None:  # Another tagger's span may be retyped, but is not dropped for a homonym.
+        return own if kind == OTHER else kind
     return kind if score < (_DROP_BELOW if kind == OTHER else _RETYPE_BELOW) else own

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from dmner_cli.matching.index import Concept, Index
 from dmner_cli.matching.subwords import Vectors
-from dmner_cli.text.names import key_hash, name_hash
+from dmner_cli.text.names import WORDY, key_hash, name_hash
 from dmner_cli.text.spellings import misspelt_keys, spellings
 
-_NEIGHBOURS = 12
+_NEIGHBOURS = 16
 _CACHED = 1 << 14
 _SYMBOLIC_TYPES = ("Gene", "CellLine", "Variant")
 
@@ -95,6 +95,15 @@ class Search:
                     hits += self._hits(number, homonyms, min(round(cosine, 5), 1.0))
         hits = [hit for hit in hits if hit.concept.type == kind]
         return sorted(hits, key=lambda hit: (-hit.similarity, hit.dictionary, hit.entry))
+
+    def resembles(self, name: str, hit: Hit, cosine: float) -> bool:
+        """Whether a name is this near one of the concept's full names, or there are none to gainsay it."""
+        index = self.indexes[hit.dictionary]
+        full = [other for other in index.synonyms(hit.concept, _NEIGHBOURS) if WORDY.search(other)]
+        return (
+            not full
+            or float((index.encoder.encode(full) @ self._vector(hit.dictionary, name)).max()) >= cosine
+        )
 
     def nearest(self, name: str, kinds: Sequence[str]) -> Hit | None:
         """The nearest entry of these types. Of equals, one spelt just as the name is, and then the first."""

@@ -8,6 +8,8 @@ from hashlib import blake2b
 
 from dmner_cli.text.words import atoms
 
+WORDY = re.compile(r"[a-z]{4}")
+"""Found in a name that is made of words, and not in a symbol."""
 _POSSESSIVE = re.compile(r"(?<=[^\W\d])['’′`]s\b")
 
 

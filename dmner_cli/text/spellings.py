@@ -78,11 +78,11 @@ def spellings(name: str, kind: str) -> Iterator[str]:
 def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
     """The `name_key` of each name that a slip could have turned into this one.
 
-    A slip moves a letter, doubles one or fails to, or drops a last "e". With `vowels`, it may also add, drop
-    or change a vowel, which among chemicals would make an alkene of an alkane.
+    A slip moves a letter, doubles one or fails to, or drops a vowel. With `vowels`, it may also add or
+    change a vowel, which among chemicals would make an alkene of an alkane.
     """
     key, keys = name_key(name), set[str]()
-    if not 7 <= len(key) <= _LONGEST or name.isupper():
+    if not 6 <= len(key) <= _LONGEST or name.isupper():
         return keys
     for word in name_words(name):
         if len(word) < 5 or not word.isalpha():
@@ -92,11 +92,11 @@ def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
         for place in range(1, len(word)):
             start, letter, end = word[:place], word[place], word[place + 1 :]
             edits |= {start + end[:1] + letter + end[1:], start + letter * 2 + end}
+            edits.update(start + vowel + letter + end for vowel in _VOWELS if len(word) > 5)
             if start.endswith(letter):
                 edits.add(start + end)
             if vowels:
                 edits |= {start + end[:2] + letter + end[2:], start + end[1:2] + letter + end[:1] + end[2:]}
-                edits.update(start + vowel + letter + end for vowel in _VOWELS if len(word) > 6)
                 if letter in _VOWELS and len(word) > 6:
                     edits.update(start + vowel + end for vowel in ["", *_VOWELS])
         keys.update(before + edit + after for edit in edits)

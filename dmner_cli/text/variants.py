@@ -70,7 +70,10 @@ _SPELT_EDIT = re.compile(
     r"(?:the )?(?:(?:cDNA|nucleotide|position|nt|base) )+(?P<site>\d+)"
 )
 _OTHER_EDIT = re.compile(r"del|(?<![a-z])ins|dup|fs|frameshift|repeat|ext", re.IGNORECASE)
-_REVERSED = re.compile(r"\b(?:for|instead of|in place of|replac(?:es|ing))\b")
+_REVERSED = re.compile(r"\b(?:for|instead of|in place of|replac(?:es|ing)(?!.* (?:by|with) ))\b")
+_GLOSS = re.compile(r"(?<=[a-z]{4}) \((?:[A-Z]|[A-Z][a-z]{2})\)")
+_ROMAN_INTRON = re.compile(r"IVS[- ]?(I{1,3})(?=[-+ ])")
+_LONGEST_TRANSCRIPT = 110_000
 _PROTEIN_CUE = re.compile(r"amino.acid|codon|residue|missense|mutant|protein|kinase|inhibitor", re.IGNORECASE)
 _DNA_CUE = re.compile(
     r"nucleotide|promoter|polymorphi|genotyp|SNP|transition|transversion|mitochondri|mtDNA|tRNA|intron|allele",
@@ -144,7 +147,7 @@ def _is_protein(old: str, position: str, new: str, context: str) -> bool:
 def _substitution(text: str, prefix: str, context: str) -> str | None:
     """Read any wording that holds just one position and two bases, codons or amino acids."""
     text = _NOT_A_POSITION.sub(" ", re.sub(r"(?<=\d),(?=\d{3}\b)|(?<=[-+])(?<![^\W\d]-) (?=\d)", "", text))
-    text = re.sub(r"-*>", ">", text)
+    text = _ROMAN_INTRON.sub(lambda intron: f"IVS{len(intron[1])}", re.sub(r"-*>", ">", _GLOSS.sub("", text)))
     positions, residues, letters, codons = [], [], [], []
     worded = bool(re.search("[a-z]{2,} ", text))
     for token in _TOKEN.finditer(text):
@@ -164,9 +167,9 @@ def _substitution(text: str, prefix: str, context: str) -> str | None:
             letters.append(word.upper().replace("*", "X"))
     if len(residues) == 2:
         letters = residues
-    elif len(codons) == 2 and not residues and re.search("codon|CD", text, re.IGNORECASE):
+    elif len(codons) == 2 and not residues and re.search(r"(?i)codon|CD|^\w{3}\W*\d+\W*\w{3}$", text):
         letters = residues = [_CODONS[codon] for codon in codons]
-    if len(set(positions)) != 1 or len(letters) != 2:
+    if len(set(positions) if worded else positions) != 1 or len(letters) != 2:
         return None
     old, new = reversed(letters) if _REVERSED.search(text) else letters
     position = positions[0].removeprefix("+")
@@ -178,12 +181,15 @@ def _substitution(text: str, prefix: str, context: str) -> str | None:
             return None  # Which of the codon's bases changed is not said.
         if "upstream" in text and position.isdecimal():
             position = f"-{position}"
+        if not prefix and position.isdecimal() and int(position) > _LONGEST_TRANSCRIPT:
+            prefix = "g"
         change = f"{old}>{new}"
         return f"r.{position}{change.lower()}" if prefix == "r" else f"{prefix or 'c'}.{position}{change}"
     if old not in THREE_LETTERS or new == "U" or prefix not in ("", "p"):
         return None
     position = position.removeprefix("-") if residues else position
-    if not position.isdecimal():
+    # In "R-4Q" the place is counted back from the mature protein's start.
+    if not position.isdecimal() or re.fullmatch(r"[A-Z]-\d+[A-Z]", text):
         return None
     return f"p.{THREE_LETTERS[old]}{position}{'=' if new in (old, '=') else THREE_LETTERS[new]}"
 

@@ -37,7 +37,7 @@ _SIGNATURES = {
     "hgnc": re.compile(r"\A(hgnc_id|HGNC ID)\t"),
     "obo": re.compile(r"\Aformat-version:|^\[Term\]\s*$", re.MULTILINE),
     "ctd": ctd.HEADER,
-    "entries": re.compile(r'\A\{\s*"(?![^\n]*"(entities|passages|documents|text)"\s*:)'),
+    "entries": re.compile(r'\A\{ *"(?![^\n]*"(entities|passages|documents|text)"\s*:)'),
     # JSON, BioC, PubTator and CoNLL.
     "documents": re.compile(
         r'\A(\[?\s*\{\s*"|<[\s\S]*?<collection|[^\t|\n]+\|t\||-DOCSTART-|(\S+(\t\S+)*\t(O|[BIS](-\S+)?)\s*\n){2})'

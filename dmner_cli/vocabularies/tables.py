@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
+from unicodedata import normalize
 
 import orjson
 
@@ -11,6 +12,7 @@ from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.formats.source import Source
 from dmner_cli.records import Entry, canonical_type
 from dmner_cli.text.organisms import taxon_curie
+from dmner_cli.text.words import fold
 from dmner_cli.vocabularies.options import SourceOptions
 from dmner_cli.vocabularies.rows import Row, checked_lines, concept, listed, lone_cell, split_rows
 
@@ -49,7 +51,7 @@ def _entries(source: Source, line: int, fields: Mapping[str, Any], options: Sour
             line,
         )
     identifier, written = fields.get("id"), fields.get("taxon")
-    taxon = taxon_curie(written) if written else None
+    taxon = taxon_curie(fold(written)) if written else None
     if written and not taxon:
         raise source.fault(
             f"the taxon {written[:60]!r} is not known; write it as 9606 or NCBITaxon:9606", line
@@ -57,7 +59,13 @@ def _entries(source: Source, line: int, fields: Mapping[str, Any], options: Sour
     # A bare code may be a laboratory's own, however much it looks like MeSH's.
     identifier = as_curie(identifier) if identifier and ":" in identifier else identifier or None
     names = [name, *fields.get("synonyms", ())]
-    return concept(names, canonical_type(kind, options.type_map), identifier, taxon, fields.get("xrefs", ()))
+    return concept(
+        names,
+        canonical_type(normalize("NFKC", kind), options.type_map),
+        identifier,
+        taxon,
+        fields.get("xrefs", ()),
+    )
 
 
 def read_json(source: Source, options: SourceOptions) -> Iterator[Entry]:

@@ -1,0 +1,251 @@
+import re
+
+import pytest
+from conftest import jsonl, run_dmner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dmner_cli.matching import open_dictionary
+from dmner_cli.matching.linking import Matcher, MatchOptions
+from dmner_cli.text.coordination import conjuncts
+
+TYPES = {"D": "Disease", "C": "Chemical", "G": "Gene", "S": "Species", "V": "Variant", "L": "CellLine"}
+HUMAN, MOUSE = "NCBITaxon:9606", "NCBITaxon:10090"
+
+
+def record(marked, **fields):
+    """A record from text in which {D:gout} is a disease, and {:gout} a span with no type."""
+    text, entities = "", []
+    for plain, kind, mention in re.findall(r"([^{]*)(?:\{(\w*):([^}]*)\})?", marked):
+        text += plain
+        if mention:
+            typed = {"type": TYPES.get(kind, kind)} if kind else {}
+            entities.append({"start": len(text), "end": len(text + mention)} | typed | fields)
+            text += mention
+    return {"id": "1", "text": text, "entities": entities}
+
+
+@pytest.fixture(scope="module")
+def default():
+    return open_dictionary("default")
+
+
+@pytest.fixture(scope="module")
+def link(default):
+    matcher = Matcher([default])
+    return lambda marked, **fields: matcher.match(record(marked, **fields))["entities"]
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    path = tmp_path_factory.mktemp("lab") / "lab.tsv"
+    path.write_text(
+        "aspirin\tChemical\tLAB:1\ngout\tDisease\tLAB:2\ncontrols\tOther\nliver\tOrgan\tLAB:3\n"
+        "zeta kinase\tGene\tLAB:4\nZK\tGene\tLAB:4\nzinc keeper\tGene\tLAB:5\nZK\tGene\tLAB:5\n"
+        "Frz\tGene\tLAB:6\nFRZ\tGene\tLAB:7\n"
+    )
+    return path
+
+
+def local_ids(entities):
+    return " ".join(
+        "+".join(curie.partition(":")[2] for curie in entity["ids"]) or "-" for entity in entities
+    )
+
+
+@pytest.mark.parametrize(
+    ("marked", "ids"),
+    [
+        # Typesetting, plurals, spelling and misspelling.
+        ("{D:lung\n  cancer}, {C:vitamin B(6)}, {C:5‐fluorouracil}", "D008175 D025101 D005472"),
+        ("{D:oesophageal tumours} and {D:Alzheimers disease}", "D004938 D000544"),
+        ("{D:Parkinsen disease}, {D:diabetis mellitus}, {C:asprin}", "D010300 D003920 D001241"),
+        ("{C:amoxicilin} and {C:morphine hydrochloride}", "D000658 D009020"),
+        # Short forms, in either order, alone or inside a longer mention.
+        ("{D:Multiple sclerosis} ({D:MS}) is rare. {D:MS} relapses.", "D009103 D009103 D009103"),
+        ("In {D:MS} ({D:mitral stenosis}) the valve narrows.", "D008946 D008946"),
+        ("Acute myeloid leukemia (AML) recurs. {D:AMLs} differ.", "D015470"),
+        ("{D:Crohn disease (CD)} is chronic.", "D003424"),
+        ("{G:Chloramphenicol acetyltransferase} ({G:CAT})", "D015500 D015500"),
+        ("We made {C:flurbozate acid} ({C:FA}).", "- -"),
+        ("Interleukin (IL) levels: {G:IL-6}", "3569"),
+        # Lists.
+        ("{D:gastric and pancreatic cancers}", "D013274+D010190"),
+        ("{D:cancer of the liver or lung}", "D008113+D008175"),
+        ("{D:head and neck cancer}", "D006258"),
+        ("{G:SMAD2/3}, {G:IL-4 and -13}, {G:AKT1-3}", "4087+4088 3565+3596 207+208+10000"),
+        # Digits and Greek letters.
+        ("{G:IL-1α}, {G:IL-1β}, {G:TGF-β2}, {G:interleukin 987}", "3552 3553 7042 -"),
+        ("The {G:CAT} and {G:MET} genes", "847 4233"),
+        # Species.
+        ("{S:S. aureus} is {S:Staphylococcus aureus}.", "1280 1280"),
+        ("{S:Entamoeba coli} cysts: {S:E. coli} is harmless.", "110766 110766"),
+        ("{S:E. coli} grew in {S:patients} and {S:mice}.", "562 9606 10090"),
+        ("{S:Staphylococcus aureus Cowan} and {S:Cowan} again", "1280 1280"),
+        ("{L:HeLa cells} and {L:MCF7}", "CVCL_0030 CVCL_0031"),
+        # Nothing is near.
+        ("{D:blue teapot}, {C:XQ-99871}, {S:Blorbus zanthi}, {G:+}", "- - - -"),
+    ],
+)
+def test_mentions_get_their_concepts(link, marked, ids):
+    assert local_ids(link(marked)) == ids
+
+
+def test_a_short_form_holds_only_in_its_document(link):
+    assert link("{D:Wilson disease} ({D:WLD}) and {D:WLD}")[-1]["ids"] == ["MESH:D006527"]
+    assert link("{D:WLD} again")[0]["ids"] == []
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("{G:BRCA1} was lost.", [("672", HUMAN)]),
+        ("Mice lacking {G:BRCA1} died.", [("12189", MOUSE)]),
+        ("Human {G:p53} differs from murine {G:p53}.", [("7157", HUMAN), ("22059", MOUSE)]),
+        ("{S:SARS-CoV-2} binds {G:ACE2}.", [("59272", HUMAN)]),
+        ("Patients lack {G:Olfr1507}.", [("-", HUMAN)]),
+        ("We dosed rats. {G:TNF} rose.", [("7124", "NCBITaxon:10116")]),
+    ],
+)
+def test_a_gene_takes_its_species_from_the_text(link, marked, expected):
+    genes = [entity for entity in link(marked) if entity["type"] == "Gene"]
+    assert [(local_ids([gene]), gene["taxon"]) for gene in genes] == expected
+
+
+def test_taxon_is_for_genes_whose_sentence_names_no_species(default):
+    marked = record("{G:BRCA1} was lost. Human {G:BRCA1} was added.")
+    assert (
+        local_ids(run_dmner("match", "--taxon", "mouse", stdin=jsonl(marked)).records[0]["entities"])
+        == "12189 672"
+    )
+    assert "--taxon unicorn" in run_dmner("match", "--taxon", "unicorn", status=2).error
+
+
+def test_a_variant_gets_a_gene_only_where_it_is_plain(link):
+    entities = link("{G:KRAS} {V:G12D} and {V:L858R} in {G:EGFR}. We saw {V:rs334} and {V:p.Gly12Asp}.")
+    assert [
+        (each["ids"], each.get("hgvs"), each.get("gene")) for each in entities if each["type"] == "Variant"
+    ] == [
+        ([], "p.Gly12Asp", "NCBIGene:3845"),
+        ([], "p.Leu858Arg", "NCBIGene:1956"),
+        (["dbSNP:rs334"], None, None),
+        ([], "p.Gly12Asp", "NCBIGene:3845"),
+    ]
+
+
+def test_context_and_case_settle_a_shared_name(lab):
+    matcher = Matcher([open_dictionary(str(lab))])
+    marked = ["{G:ZK}, a kinase of the zeta kind", "{G:ZK}, the keeper of zinc", "{G:FRZ} and {G:Frz}"]
+    assert [local_ids(matcher.match(record(each))["entities"]) for each in marked] == ["4", "5", "7 6"]
+
+
+def test_untyped_spans_take_the_dictionarys_type(link):
+    entities = link("{:Warfarin}, {:asthma}, {:V600E} and {:hospitals}")
+    assert [entity["type"] for entity in entities] == ["Chemical", "Disease", "Variant"]
+
+
+@pytest.mark.parametrize(("score", "kind"), [(0.4, "Chemical"), (0.99, "Disease")])
+def test_the_dictionary_retypes_only_a_doubtful_span(link, score, kind):
+    assert link("{D:warfarin}", score=score)[0]["type"] == kind
+
+
+def test_a_small_list_keeps_what_it_cannot_speak_to(lab):
+    matcher = Matcher([open_dictionary(str(lab))])
+    marked = "{S:mice} {V:V600E} {Device:stent} {D:asthma} {S:controls} {D:liver}"
+    kept = matcher.match(record(marked, score=0.9))["entities"]
+    assert [entity["type"] for entity in kept] == ["Species", "Variant", "Device", "Disease", "Organ"]
+    assert local_ids(kept) == "- - - - 3"
+    assert matcher.match(record("{S:controls}", score=1.0))["entities"][0]["type"] == "Species"
+
+
+def test_the_nearest_rule_ignores_a_spans_own_type(lab):
+    marked = record("{C:gouty} {D:aspirin} {D:control} {D:livers}", score=1.0)
+    flags = ["--rule", "nearest", "--types", "Disease,Chemical"]
+    (result,) = run_dmner("match", "-d", lab, *flags, stdin=jsonl(marked)).records
+    assert [(each["text"], each["type"]) for each in result["entities"]] == [
+        ("gouty", "Disease"),
+        ("aspirin", "Chemical"),
+    ]
+    assert "holds Chemical" in run_dmner("match", "-d", lab, *flags[:3], "Planet", status=2).error
+
+
+def test_the_first_dictionary_wins_ties(lab, default):
+    marked, own = record("{C:Aspirin} {C:warfarin}"), open_dictionary(str(lab))
+    assert local_ids(Matcher([own, default]).match(marked)["entities"]) == "1 D014859"
+    assert local_ids(Matcher([default, own]).match(marked)["entities"]) == "D001241 D014859"
+
+
+def test_a_dictionary_of_other_types_gets_a_warning(lab):
+    result = run_dmner("match", "-d", lab, stdin=jsonl(record("{S:mice}")))
+    assert "--map-type" in result.stderr
+    assert result.records[0]["entities"][0]["ids"] == []
+
+
+def test_match_replaces_only_its_own_fields(default):
+    stale = record("{D:blue teapot} {D:gout}", ids=["X:1"], name="x", taxon="X:2", note=[1]) | {"year": 2001}
+    first = run_dmner("match", "--top-k", 3, stdin=jsonl(stale))
+    teapot, gout = first.records[0]["entities"]
+    assert (teapot["ids"], teapot["note"], first.records[0]["year"]) == ([], [1], 2001)
+    assert not {"name", "taxon", "similarity"} & teapot.keys()
+    assert gout["candidates"][0] == {
+        "id": "MESH:D006073",
+        "name": "Gout",
+        "type": "Disease",
+        "similarity": 1.0,
+    }
+    assert len({candidate["id"] for candidate in gout["candidates"]}) == 3
+    assert run_dmner("match", "--top-k", 3, stdin=first.stdout).stdout == first.stdout
+
+
+def test_names_links_a_column_row_for_row(default):
+    result = run_dmner(
+        "match", "--names", stdin='\ufeff gout\r\n\r\nblue teapot\r\n"Diabetes Mellitus, Type 2"\r\n'
+    )
+    assert [(each["id"], local_ids(each["entities"])) for each in result.records] == [
+        ("1", "D006073"),
+        ("2", ""),
+        ("3", "-"),
+        ("4", "D003924"),
+    ]
+
+
+def test_min_similarity_replaces_the_thresholds(default):
+    marked = record("{D:blue teapot}")
+    assert Matcher([default], MatchOptions(min_similarity=0)).match(marked)["entities"][0]["ids"]
+
+
+def test_a_shared_stem_is_read_into_each_part():
+    assert conjuncts("hypo- or hyperkalemia")[0] == ["hypokalemia", "hyperkalemia"]
+    assert conjuncts("PKCα/β") == [["PKCalpha", "PKCbeta"]]
+    assert conjuncts("D1 and D2 receptors")[0] == ["D1 receptors", "D2 receptors"]
+
+
+PIECES = [
+    "gout",
+    "BRCA1",
+    "/2",
+    " and ",
+    "(",
+    ")",
+    "WD",
+    "E. coli",
+    "V600E",
+    " ",
+    "\n",
+    "\u200c",
+    "α",
+    "😀",
+    "mice",
+    "-",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1), st.data())
+def test_any_span_keeps_its_offsets_and_ignores_earlier_records(default, link, pieces, data):
+    text = "".join(pieces)
+    start = data.draw(st.integers(0, len(text) - 1))
+    end = data.draw(st.integers(start + 1, len(text)))
+    marked = f"{text[:start]}{{{data.draw(st.sampled_from(list(TYPES)))}:{text[start:end]}}}{text[end:]}"
+    (entity,) = link(marked, score=1.0)
+    assert (entity["start"], entity["end"], entity["text"]) == (start, end, text[start:end])
+    assert Matcher([default]).match(record(marked, score=1.0))["entities"] == [entity]
