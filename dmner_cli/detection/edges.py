@@ -7,11 +7,11 @@ _CLOSERS = {"(": ")", "[": "]"}
 _NEVER_AT_AN_EDGE = {"and", "or", "of", "the", "to", "into", "with", ",", ";", ":", "/"}
 _NEVER_FIRST = _NEVER_AT_AN_EDGE | {")", "]"}
 _NEVER_LAST = _NEVER_AT_AN_EDGE | {"(", "["}
-_LOWEST_SCORE = 0.2
+_LOWEST_SCORE = 0.5  # Chosen on BioRED dev, where it also balances precision and recall.
 
 
 def mend(document: Document, found: list[Found]) -> list[Found]:
-    """`found` must be in order and not overlap, and so is the result."""
+    """Also drops the doubtful spans. `found` must be in order and not overlap, and so is the result."""
 
     def word(at: int) -> str:
         return (
