@@ -1,4 +1,4 @@
-"""What `dmner train` makes of the bundled model: on a whole training split, and on a curator's 50 abstracts."""
+"""What `dmner train` makes of the bundled model: on a whole training split, and on 50 abstracts."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -127,7 +127,9 @@ def _fused_graph(network: _OneWindow, scratch: Path) -> onnx.ModelProto:
     fusions = FusionOptions("bert")
     # The fused residual and normalisation is slower than its parts, but finding attention depends on it.
     fusions.enable_skip_layer_norm = not told
-    fused = optimize_by_fusion(onnx.load(scratch), "bert", config.num_attention_heads, config.hidden_size, fusions)
+    fused = optimize_by_fusion(
+        onnx.load(scratch), "bert", config.num_attention_heads, config.hidden_size, fusions
+    )
     fused.topological_sort()
     if all(opset.domain != "com.microsoft" for opset in fused.model.opset_import):
         fused.model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))

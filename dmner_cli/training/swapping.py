@@ -5,12 +5,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from typing import TypeVar
 
 from dmner_cli.records import Entity, Entry, Passage, Record, Span
 
 _CHANCE = 0.5
 _WORDLIKE_CHANCE = 0.3
 _NAME_LENGTH = 32
+_Span = TypeVar("_Span", Span, Passage)
 
 
 def swap_names(entries: Iterable[Entry]) -> dict[str, list[str]]:
@@ -60,14 +62,16 @@ def _renamed(record: Record, rename: Callable[[str, str], str]) -> Record:
             ends.append(end)
             shifts.append(entities[-1]["end"] - end)
 
-    def moved(span: Span) -> Span:
+    def moved(span: _Span) -> _Span:
         start, end = (at + shifts[bisect_right(ends, at) - 1] for at in (span["start"], span["end"]))
-        return Span(start=start, end=end)
+        copy = span.copy()
+        copy["start"], copy["end"] = start, end
+        return copy
 
     return {
         **record,
         "text": "".join([*parts, text[ends[-1] :]]),
         "entities": entities,
-        "passages": [Passage(**moved(passage)) for passage in record.get("passages", ())],
+        "passages": [moved(passage) for passage in record.get("passages", ())],
         "unknown": [moved(span) for span in record.get("unknown", ())],
     }
