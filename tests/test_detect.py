@@ -138,6 +138,22 @@ def test_always_tags_a_list_over_the_model(tmp_path):
     assert found == [("Lung", "Organ"), ("gout", "Disease"), ("left femur", "Organ")]
 
 
+def test_a_listed_name_of_type_other_is_never_tagged(tmp_path):
+    (tmp_path / "stop.tsv").write_text("asthma\tOther\n")
+    assert detected("--always", tmp_path / "stop.tsv", stdin=OWN["text"]) == [("gout", "Disease")]
+
+
+def test_detect_leaves_no_usage_reports(tmp_path, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert detected(stdin="She has gout.") and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("option", ["-d", "--always"])
+def test_a_dictionary_cannot_take_the_input(option):
+    assert "standard input" in run_dmner("detect", option, "-", stdin="gout\tDisease\n", status=2).error
+
+
 @pytest.mark.parametrize("kind", ["Gene", "Chemical"])
 def test_a_dictionary_steers_the_model(tmp_path, kind):
     (tmp_path / "names.tsv").write_text(f"vorlak\t{kind}\n")

@@ -166,6 +166,24 @@ def test_a_killed_run_resumes_to_the_same_model(encoder, tmp_path):
     assert (tmp_path / "broken/model.onnx").read_bytes() == (tmp_path / "whole/model.onnx").read_bytes()
 
 
+def test_a_checkpoint_is_not_reused_once_more_is_held_out(encoder, tmp_path, caplog):
+    (tmp_path / "train.jsonl").write_text(jsonl(*corpus(8)))
+    phase = Phase((Corpus(("train.jsonl",)),), epochs=1)
+    recipe = Recipe((phase,), base=str(encoder), dictionaries=("none",), exclude=("held-out.txt",))
+    for held_out, reused in ("r0-0", False), ("r0-0", True), ("r0-0 r0-1", False):
+        (tmp_path / "held-out.txt").write_text(held_out)
+        caplog.clear()
+        list(train(recipe, tmp_path / "model", choose_device("cpu"), data=tmp_path, keep_checkpoints=True))
+        assert ("taken from its checkpoint" in caplog.text) == reused
+
+
+def test_raw_text_is_no_negative_whatever_types_it_is_stamped_with(fit):
+    raw = [
+        {"text": record["text"], "annotated_types": ["Chemical", "Disease"]} for record in corpus(112, seed=1)
+    ]
+    assert found(fit(corpus(16) + raw)) == BOTH
+
+
 def test_divergence_keeps_the_checkpoint_and_the_old_model(fit, trained, tmp_path):
     shutil.copytree(trained[0], tmp_path / "model")
     with pytest.raises(DmnerError, match=r"diverged.*last good checkpoint.*lower the learning rate"):
@@ -187,10 +205,11 @@ def test_records_that_teach_nothing_are_refused(fit, records, message):
         fit(records)
 
 
-def test_a_folder_of_other_things_is_never_replaced(fit, tmp_path):
-    (tmp_path / "model").mkdir()
-    (tmp_path / "model/thesis.txt").touch()
-    with pytest.raises(DmnerError, match="no model folder"):
+@pytest.mark.parametrize("name", ["thesis.txt", "model.json"])
+def test_a_folder_with_other_things_is_never_replaced(fit, trained, tmp_path, name):
+    shutil.copytree(trained[0], tmp_path / "model")
+    (tmp_path / "model" / name).write_text("{}")
+    with pytest.raises(DmnerError, match="not replaced"):
         fit(corpus())
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from dmner_cli.commands.streams import Files, reads_records, write_records
+from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.hardware import usable_cores
 
@@ -52,6 +53,8 @@ def detect(
     from dmner_cli.matching import dictionary_entries
     from dmner_cli.text.finder import NameFinder
 
+    if "-" in (*(dictionaries or ()), *(always or ())):
+        raise UsageError("a dictionary cannot come from standard input; name a file")
     detector = load_detector(model, dictionaries or (), default_type=default_type, type_map=reading.type_map)
     lists = (
         dictionary_entries(name, default_type=default_type, type_map=reading.type_map)

@@ -5,7 +5,7 @@ from functools import partial
 
 from dmner_cli.detection.detector import Detector
 from dmner_cli.parallel import map_in_order
-from dmner_cli.records import Entity, Record, in_order
+from dmner_cli.records import OTHER, Entity, Record, in_order
 from dmner_cli.text.finder import NameFinder
 
 
@@ -20,6 +20,7 @@ def detect(
     """Yield each record with its `entities`.
 
     Where spans overlap, the record's own win if they are kept, then the names in `always`, then the model's.
+    A listed name of type `Other` only keeps the model's spans away.
     """
     return map_in_order(partial(_detect_in, detector, always, keep), records, threads)
 
@@ -40,5 +41,7 @@ def _detect_in(detector: Detector, always: NameFinder | None, keep: bool, record
         entities += free
     result = record.copy()
     result.pop("annotated_types", None)
-    result["entities"] = in_order(entities)
+    result["entities"] = in_order(
+        entity for entity in entities if entity.get("type") != OTHER or entity in own
+    )
     return result

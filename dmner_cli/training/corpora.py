@@ -22,7 +22,7 @@ class Corpora:
     def __init__(self, recipe: Recipe, folder: Path, reading: ReadOptions) -> None:
         self._folder, self._reading = folder, reading
         self._files: dict[tuple[str, str], list[Record]] = {}
-        self._excluded = {
+        self.excluded = {
             id_ for name in recipe.exclude for id_ in (folder / name).read_text(encoding="utf-8-sig").split()
         }
         self.checksums: dict[str, str] = {}
@@ -48,7 +48,7 @@ class Corpora:
         return [
             _restricted(record, corpus.types)
             for record in records
-            if not (for_training and record["id"] in self._excluded)
+            if not (for_training and record["id"] in self.excluded)
         ]
 
     def types(self, corpus: Corpus) -> set[str]:

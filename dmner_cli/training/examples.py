@@ -81,7 +81,7 @@ def _labels(record: Record, document: Document, scheme: Scheme, lost: Counter[st
             lost[OFF_EDGE] += 1
             unknown[words] = True
     # A record without `entities` is raw text, where an empty list says that it has no mention.
-    annotated = record.get("annotated_types", scheme.types if "entities" in record else ())
+    annotated = record.get("annotated_types", scheme.types) if "entities" in record else ()
     is_annotated = [bool(annotated) if untyped else kind in annotated for kind in scheme.types]
     return Labels(list(mentions.values()), unknown, np.array(is_annotated, bool))
 

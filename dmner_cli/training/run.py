@@ -16,11 +16,11 @@ from filelock import FileLock, Timeout
 from torch import nn
 
 from dmner_cli import __version__
-from dmner_cli.detection.folder import MANIFEST, ModelFolder, find_folder
+from dmner_cli.detection.folder import ModelFolder, check_replaceable
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.matching import dictionary_entries
-from dmner_cli.storage import atomically, checksum
+from dmner_cli.storage import atomically
 from dmner_cli.training.checkpoints import Checkpoint
 from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.device import Device
@@ -47,8 +47,7 @@ def train(
     keep_checkpoints: bool = False,
 ) -> Iterator[Report]:
     """Yield each evaluation, the last being of the folder written. The same call resumes a killed run."""
-    if output.exists() and not (output / MANIFEST).is_file() and (output.is_file() or any(output.iterdir())):
-        raise DmnerError(f"{output}: this exists and is no model folder, so it is not replaced; name another")
+    check_replaceable(output)
     checkpoints = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
     run = _Run(recipe, data, reading or ReadOptions(), device, checkpoints)
     checkpoints.mkdir(parents=True, exist_ok=True)
@@ -96,10 +95,13 @@ class _Run:
         self._prepared: dict[str, list[Example]] = {}
 
     def phases(self) -> Iterator[Report]:
-        base = find_folder(self.recipe.base)
         history = sha256(self.model.text.lexicon.keys.tobytes())
         settings = replace(self.recipe, phases=(), dev=())
-        history.update(repr((__version__, settings, self.model.scheme, base and checksum(base))).encode())
+        history.update(
+            repr((__version__, settings, self.model.scheme, sorted(self.corpora.excluded))).encode()
+        )
+        for weights in self.model.tagger.state_dict().values():
+            history.update(weights.numpy().tobytes())
         for number, phase in enumerate(self.recipe.phases):
             # Files count by their records, not their names, so that a pipe resumes too.
             corpora = [
@@ -190,6 +192,7 @@ class _Run:
         log.info("exporting %s", output)
         exact = replace(self.device, bf16=False)
         unquantised = self.dev.score_tagger(self.model.tagger.to(exact.name), exact)
+        check_replaceable(output)  # Again, since hours may have passed.
         with atomically(output) as draft:
             save_model(self.model, draft)
             folder = ModelFolder.open(draft)
