@@ -104,3 +104,11 @@ def test_fragments_reject_a_partial_span(folder):
     (folder / "start.tsv").write_text("asthma\tDisease\nliver failure\tDisease\n")
     (folder / "kb.tsv").write_text("gout\tDisease\n")
     assert {"name": "liver", "type": "Other"} in refine(folder, "--fragments").records
+
+
+def test_a_dictionary_with_nothing_left(folder):
+    (folder / "start.tsv").write_text("liver\tDisease\n")
+    (folder / "gold.jsonl").write_text(
+        (folder / "gold.jsonl").read_text().replace('"start": 3', '"start": 0')
+    )
+    assert "removed every entry" in refine(folder, "-o", "x.idx", kb="start.tsv", status=1).error

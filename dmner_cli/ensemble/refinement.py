@@ -102,6 +102,11 @@ class Refinement:
             added = [batch[row] for row in self._greedy.offer(*self._encoded(batch))]
             self._entries += added
             yield self._report(iteration, len(added), self._greedy.prune(settings.threshold))
+        if not self._greedy.alive.any():
+            raise DmnerError(
+                "refinement removed every entry, as nearly all the detected spans are wrong; "
+                "check the spans with dmner score, or give a knowledge base that has other types too"
+            )
 
     def _neighbours(self, pool: Sequence[Entry], random: np.random.Generator) -> Numbers:
         """For each query, the rows of near names that have its commonest right type, padded with -1.
