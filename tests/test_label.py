@@ -29,6 +29,7 @@ def label(text, trusted=TRUSTED, unknown=(), abbreviations=False, **fields):
         (["lung", "lung cancer", "cancer cells"], "Lung\ncancer cells", ["Lung\ncancer"]),
         (["IL-6", "TNF-alpha"], "IL6, il 6, IL-60 and TNF‐α", ["IL6", "il 6", "TNF‐α"]),
         (["WAS"], "It was WAS.", ["WAS"]),
+        (["Mg", "As", "Gout"], "5 mg of Mg, as for gout", ["Mg", "gout"]),
         (["rat"], "The ratio of rats to a rat", ["rat"]),
         (["a b c d", "b c"], "a b c e", ["b c"]),
         (["-", ""], "a - b", []),

@@ -22,7 +22,10 @@ def _keys(token: str) -> str:
 
 
 def _is_symbol(name: str) -> bool:
-    return len(name) <= _SYMBOL_LENGTH and name.isalpha() and not name[1:].islower() and not name.islower()
+    """Such are "WAS" and "mTOR", and so is an element's "Mg", but "Gout" is only capitalised."""
+    if len(name) > _SYMBOL_LENGTH or not name.isalpha() or name.islower():
+        return False
+    return len(name) <= 2 or not name[1:].islower()
 
 
 class NameFinder:
