@@ -127,6 +127,25 @@ class Benchmark:
             outcomes(Matcher([Index(mentions), default]), only(self.records("bc5cdr"), "Disease"))
         )
         yield {"corpus": "bc5cdr", "type": "Disease", "also_indexed": splits} | result
+        for indexes in ([default], [Index(mentions), default]):
+            matcher = Matcher(indexes, MatchOptions(min_similarity=0))
+            result = shares(outcomes(matcher, only(self.records("bc5cdr"), "Disease")))
+            yield {
+                "corpus": "bc5cdr",
+                "type": "Disease",
+                "dictionaries": len(indexes),
+                "threshold": None,
+            } | result
+        ids = {entry.id for entry in dictionary_entries("default")}
+        for corpus, kind in SETS:
+            gold = [
+                span["ids"]
+                for each in only(self.records(corpus), kind)
+                for span in each["entities"]
+                if span.get("ids")
+            ]
+            held = sum(not ids.isdisjoint(wanted) for wanted in gold)
+            yield {"corpus": corpus, "type": kind, "gold_id_in_dictionary": percent(held, len(gold))}
 
     def unknown(self):
         """Take out each tenth of the concepts in turn, so that every mention is once without its concept."""

@@ -61,6 +61,7 @@ def local_ids(entities):
         ("{D:oesophageal tumours} and {D:Alzheimers disease}", "D004938 D000544"),
         ("{D:Parkinsen disease}, {D:diabetis mellitus}, {C:asprin}", "D010300 D003920 D001241"),
         ("{C:amoxicilin} and {C:morphine hydrochloride}", "D000658 D009020"),
+        ("{C:L-thyroxine} and {C:alkaline phosphatase}", "D013974 D000469"),
         # Short forms, in either order, alone or inside a longer mention.
         ("{D:Multiple sclerosis} ({D:MS}) is rare. {D:MS} relapses.", "D009103 D009103 D009103"),
         ("In {D:MS} ({D:mitral stenosis}) the valve narrows.", "D008946 D008946"),
@@ -82,6 +83,7 @@ def local_ids(entities):
         ("{S:Entamoeba coli} cysts: {S:E. coli} is harmless.", "110766 110766"),
         ("{S:E. coli} grew in {S:patients} and {S:mice}.", "562 9606 10090"),
         ("{S:Staphylococcus aureus Cowan} and {S:Cowan} again", "1280 1280"),
+        ("{S:horses}, {S:tomato plants} and {S:dengue}", "9796 4081 12637"),
         ("{L:HeLa cells} and {L:MCF7}", "CVCL_0030 CVCL_0031"),
         # Nothing is near.
         ("{D:blue teapot}, {C:XQ-99871}, {S:Blorbus zanthi}, {G:+}", "- - - -"),

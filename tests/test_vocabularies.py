@@ -239,12 +239,12 @@ def test_a_cut_vocabulary_is_named_with_its_line(read, tmp_path, content, last, 
 
 def test_documents_give_their_mentions_and_long_forms_commonest_first(read):
     document = (
-        "1|t|Urate gout (UG)\n1|a|Pain, pain; eye and ear pain\n1\t12\t14\tUG\tDisease\tD000001\n"
-        "1\t16\t20\tPain\tDisease\tD000002\n1\t28\t44\teye and ear pain\tDisease\tD000003|D000004\n"
+        "1|t|Urate gout (UG)\n1|a|Pains pain; eye and ear pain\n1\t12\t14\tUG\tDisease\tD000001\n"
+        "1\t16\t21\tPains\tDisease\tD000002\n1\t28\t44\teye and ear pain\tDisease\tD000003|D000004\n"
     )
-    entries = read("a.txt", document + "\n2|t|Pain\n2|a|.\n2\t0\t4\tPain\tDisease\tD000002\n")
+    entries = read("a.txt", document + "\n2|t|Pains\n2|a|.\n2\t0\t5\tPains\tDisease\tD000002\n")
     assert [(entry.name, entry.id) for entry in entries] == [
-        ("Pain", "MESH:D000002"),
+        ("Pains", "MESH:D000002"),
         ("Urate gout", "MESH:D000001"),
         ("UG", "MESH:D000001"),
     ]

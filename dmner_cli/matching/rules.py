@@ -21,8 +21,8 @@ def guessed_type(search: Search, name: str, kinds: Sequence[str]) -> str | None:
     if not any(hit.concept.type in kinds for hit in search.exact(name)):
         if "Variant" in kinds and (rs_numbers(name) or to_hgvs(name)):
             return "Variant"
-        if respelt := [hits[0] for kind in kinds if (hits := search.respelt(name, kind)[1])]:
-            return min(respelt).concept.type
+        if respelt := [(hits[0], kind) for kind in kinds if (hits := search.respelt(name, kind)[1])]:
+            return min(respelt, key=lambda pair: (pair[0], pair[0].concept.type != pair[1]))[1]
         if corrected := [hit for kind in kinds for hit in search.corrected(name, kind)]:
             return min(corrected).concept.type
     hit = search.nearest(name, kinds)
@@ -47,7 +47,7 @@ def combined_type(search: Search, name: str, entity: Entity) -> str:
     if kind not in (*BUNDLED_TYPES, OTHER) and own in BUNDLED_TYPES:
         return kind
     # Every type has short symbols, and no dictionary has them all.
-    if own not in search.types or not WORDY.search(name) or search.respelt(name, own)[1]:
+    if own not in search.types or not WORDY.search(rival.name) or search.respelt(name, own)[1]:
         return own
     if score is None:  # Another tagger's span may be retyped, but is not dropped for a homonym.
         return own if kind == OTHER else kind

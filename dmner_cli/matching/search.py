@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dmner_cli.matching.index import Concept, Index
 from dmner_cli.matching.subwords import Vectors
-from dmner_cli.text.names import WORDY, key_hash, name_hash
+from dmner_cli.text.names import WORDY, key_hash, name_hash, singular
 from dmner_cli.text.spellings import misspelt_keys, spellings
 
 _NEIGHBOURS = 16
@@ -22,6 +22,14 @@ class Hit(NamedTuple):
     name: str
     concept: Concept
     similarity: float
+
+
+def _of_type(hits: list[Hit], kind: str) -> list[Hit]:
+    own = [hit for hit in hits if hit.concept.type == kind]
+    if own or kind != "Chemical":
+        return own
+    # To MeSH a protein is a chemical too, so its ID suits a span of either type.
+    return [hit for hit in hits if hit.concept.type == "Gene" and (hit.concept.id or "").startswith("MESH:D")]
 
 
 class Search:
@@ -57,13 +65,16 @@ class Search:
 
     def _respelt(self, name: str, kind: str) -> tuple[str, list[Hit]]:
         """The first of the name's spellings that entries of this type have, and those entries."""
-        hits = [hit for hit in self.exact(name) if hit.concept.type == kind]
+        # The taxonomy gives "horses" to a family, but an author who writes it means the horse.
+        if kind == "Species" and name.islower() and (hits := _of_type(self.exact(singular(name)), kind)):
+            return name, hits
+        hits = _of_type(self.exact(name), kind)
         if hits and hits[0].dictionary == 0:
             return name, hits
         # A list on top that has "NSAID" still comes before a vocabulary that has "NSAIDs".
         best = (name, hits)
         for spelling in dict.fromkeys(spellings(name, kind)):
-            hits = [hit for hit in self.exact(spelling) if hit.concept.type == kind]
+            hits = _of_type(self.exact(spelling), kind)
             if hits and (
                 not best[1] or (hits[0].dictionary < best[1][0].dictionary and len(spelling) >= len(name) - 2)
             ):
@@ -91,8 +102,9 @@ class Search:
         for number, index in enumerate(self.indexes):
             if kind in index.types:
                 for entry, cosine in index.search(self._vector(number, name), kind, count):
-                    homonyms = index.look_up([name_hash(index.name(entry))])
-                    hits += self._hits(number, homonyms, min(round(cosine, 5), 1.0))
+                    similarity = min(round(cosine, 5), 1.0)
+                    homonyms = self.exact(index.name(entry))
+                    hits += [Hit(*hit[:4], similarity) for hit in homonyms if hit.dictionary == number]
         hits = [hit for hit in hits if hit.concept.type == kind]
         return sorted(hits, key=lambda hit: (-hit.similarity, hit.dictionary, hit.entry))
 

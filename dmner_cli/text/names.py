@@ -4,6 +4,7 @@ Indexes store `name_hash`, and encoders hashes of `name_words`: changing either 
 """
 
 import re
+from functools import lru_cache
 from hashlib import blake2b
 
 from dmner_cli.text.words import atoms
@@ -13,11 +14,13 @@ WORDY = re.compile(r"[a-z]{4}")
 _POSSESSIVE = re.compile(r"(?<=[^\W\d])['’′`]s\b")
 
 
+@lru_cache(maxsize=1 << 15)
 def name_words(name: str) -> tuple[str, ...]:
     """A name's runs of letters and of digits in lower case, less any possessive."""
     return tuple(atom for word in _POSSESSIVE.sub("", name).split() for atom in atoms(word))
 
 
+@lru_cache(maxsize=1 << 15)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing, punctuation or the spelling of a Greek letter."""
     key = ""

@@ -23,10 +23,12 @@ _PADDING = {
     "Chemical": re.compile(
         r" (?:(?:di)?hydrochloride|HCl|hydrobromide|sulfate|sulphate|sodium"
         r"|maleate|mesylate|tartrate|citrate)$"
-        r"|^\[\(?\d+\)?[A-Z]\][- ]?"
+        r"|^\[\(?\d+\)?[A-Z]\][- ]?| (?:mono|di|tri)hydrate$| (?:fumarate|besylate|dipropionate)$"
+        r"|^(?:[DLRSdl]|DL|dl|D,L|\((?:[RS+±-]|RS|\+/-)\))-(?=[A-Za-z]{5})"
     ),
     "Species": re.compile(
         r"(?:,? (?:gen|sp|subsp|comb)\. nov\.?)+$| (?:strain|isolate|serotype|serovar|str\.) .*| spp?\.?$"
+        r"| (?:plants?|seedlings?|larvae|strains?|isolates?)$"
     ),
     "CellLine": re.compile(r"[ -]cells?(?: lines?)?$"),
 }
@@ -36,6 +38,8 @@ _BRACKETED = re.compile(r"\s*\([^()]*\)")
 _BRITISH = re.compile(r"[ao](?=e[a-z]{2})|(?<=[a-z]{2}o)u(?=r)")
 _VOWELS = "aeiouy"
 _LONGEST = 80
+_MOST_WORDS = 3
+"""In a longer name, the other words bring the encoder near enough in spite of a slip."""
 
 
 def _unpadded(name: str, kind: str) -> Iterator[str]:
@@ -73,6 +77,8 @@ def spellings(name: str, kind: str) -> Iterator[str]:
             yield _BRITISH.sub("", form).replace("sulph", "sulf")
         if kind == "Species" and (short := SHORT_GENUS.fullmatch(form)):
             yield initial_alias(short[1], short[2])
+        if kind == "Species":
+            yield from (f"{form} virus", f"common {' '.join([*head, singular(last)])}")
 
 
 def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
@@ -82,7 +88,7 @@ def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
     change a vowel, which among chemicals would make an alkene of an alkane.
     """
     key, keys = name_key(name), set[str]()
-    if not 6 <= len(key) <= _LONGEST or name.isupper():
+    if not 6 <= len(key) <= _LONGEST or name.isupper() or len(name_words(name)) > _MOST_WORDS:
         return keys
     for word in name_words(name):
         if len(word) < 5 or not word.isalpha():

@@ -113,7 +113,7 @@ class _Names:
             rivals.append(near[self.concepts[near] != concept][:_RIVALS])
             # A mention need only come near one of its concept's names.
             closest = np.argsort(-own_vectors[: len(names)] @ vector)[:_OWN_NAMES]
-            positives.append(names[closest[max(0, random.integers(-3, len(closest)))]])
+            positives.append(names[closest[max(0, int(random.integers(-3, len(closest))))]])
             own_vectors = own_vectors[len(names) :]
         # One name from each of the nearest concepts, so that they are each other's negatives.
         anchors = np.concatenate(

@@ -7,6 +7,7 @@ from dmner_cli.errors import InputError
 from dmner_cli.records import Entry, Record, canonical_type
 from dmner_cli.text.coordination import conjuncts
 from dmner_cli.text.expansions import lookup_names
+from dmner_cli.text.names import WORDY
 from dmner_cli.vocabularies.options import SourceOptions
 
 
@@ -29,5 +30,5 @@ def read_mentions(where: str, records: Iterable[Record], options: SourceOptions)
             for name in dict.fromkeys(" ".join(name.split()) for name in (long_form, entity["text"])):
                 if name:
                     counts[Entry(name, kind, ids[0] if ids else None, entity.get("taxon"))] += 1
-    for entry, _ in counts.most_common():
-        yield entry
+    # A short form would make a poor preferred name.
+    yield from sorted(counts, key=lambda entry: (not WORDY.search(entry.name), -counts[entry]))
