@@ -1,11 +1,12 @@
 """Where dmner's own files lie, and how they are written: whole or not at all, and versioned."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dmner_cli.errors import DmnerError
@@ -48,6 +49,24 @@ def atomically(target: Path) -> Iterator[Path]:
         if previous.exists() and not target.exists():
             previous.rename(target)
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def check_replaceable(path: Path, kind: str, manifest: str, files: str | Collection[str]) -> None:
+    """Refuse a path that holds anything but this `kind` of thing, since writing there would delete it.
+
+    `files` are the names beside the manifest, or the key under which it lists them.
+    """
+    own: set[str] = set()
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        stored = json.loads((path / manifest).read_bytes())
+        if "format_version" in stored:
+            own = {manifest, *(stored[files] if isinstance(files, str) else files)}
+    held = (file.relative_to(path).as_posix() for file in path.rglob("*") if not file.is_dir())
+    if path.is_file() or any(name not in own for name in held):
+        raise DmnerError(
+            f"{path}: this is not {kind}, or holds other files too, so it is not replaced; "
+            "remove it, or write elsewhere"
+        )
 
 
 def check_version(path: Path, kind: str, found: int, supported: int) -> None:

@@ -121,6 +121,7 @@ def test_variant_patterns(variant):
         ("a (S)-ketamine", [(2, 5)], ["(S)-ketamine"]),
         ("necrosis factor (TNF)-alpha", [(0, 1), (3, 6)], ["necrosis factor (TNF)-alpha"]),
         ("kinase (K)-2", [(0, 1), (2, 5)], ["kinase (K)-2"]),
+        ("the CAT gene", [(1, 2)], ["CAT"]),
         ("gout (GT)", [(0, 0), (2, 3)], ["gout", "GT"]),
         ("gout and - of asthma", [(0, 1), (2, 2), (3, 4)], ["gout", "asthma"]),
     ],

@@ -95,6 +95,13 @@ def test_a_graph_is_repeatable_and_finds_what_exact_search_does(many_terms, tmp_
     assert np.isclose(found, best, atol=1e-4).mean() >= 0.99
 
 
+@pytest.mark.parametrize("name", ["notes.txt", "index.json"])
+def test_a_folder_with_other_files_is_never_replaced(terms, tmp_path, name):
+    run_dmner("index", terms, "-o", tmp_path / "mine")
+    (tmp_path / "mine" / name).write_text('{"files": []}')
+    assert "not replaced" in run_dmner("index", terms, "-o", tmp_path / "mine", status=1).error
+
+
 def test_a_failed_build_leaves_the_old_index(terms, index, many_terms):
     before = contents(index)
     assert "no entries are left" in run_dmner("index", terms, "--types", "Gene", "-o", index, status=1).error

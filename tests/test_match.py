@@ -81,6 +81,8 @@ def local_ids(entities):
         # Species.
         ("{S:S. aureus} is {S:Staphylococcus aureus}.", "1280 1280"),
         ("{S:Entamoeba coli} cysts: {S:E. coli} is harmless.", "110766 110766"),
+        ("{S:C. elegans}, {S:D. rerio} and {S:X. laevis}", "6239 7955 8355"),
+        ("{S:Cunninghamella elegans} is a fungus, and {S:C. elegans} grows.", "4853 4853"),
         ("{S:E. coli} grew in {S:patients} and {S:mice}.", "562 9606 10090"),
         ("{S:Staphylococcus aureus Cowan} and {S:Cowan} again", "1280 1280"),
         ("{S:horses}, {S:tomato plants} and {S:dengue}", "9796 4081 12637"),

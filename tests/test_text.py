@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dmner_cli.text.abbreviations import find_definitions
 from dmner_cli.text.passages import stretches
 from dmner_cli.text.sentences import split_sentences
 from dmner_cli.text.words import atoms, fold, split_words
@@ -68,3 +69,8 @@ def test_sentences_lose_no_word(text):
 def test_text_between_passages_is_a_stretch():
     record = {"text": "0123456789", "passages": [{"start": 0, "end": 3}, {"start": 5, "end": 8}]}
     assert stretches(record) == [(0, 3), (3, 5), (5, 8), (8, 10)]
+
+
+def test_a_short_form_is_found_amid_any_amount_of_space():
+    text = "dose (" + " " * 20_000 + "x" * 200 + " of Wilson disease ( WD )"
+    assert [pieces(text, found) for found in find_definitions(text)] == [["WD", "Wilson disease"]]

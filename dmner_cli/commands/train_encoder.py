@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from dmner_cli.commands.streams import reads_records, write_records
-from dmner_cli.errors import DmnerError, UsageError, needs_extra
+from dmner_cli.errors import UsageError, needs_extra
 from dmner_cli.formats import ReadOptions, read_records
 
 
@@ -46,14 +46,9 @@ def train_encoder(
     from dmner_cli.matching import dictionary_entries
     from dmner_cli.matching.encoders import load_encoder
     from dmner_cli.matching.subwords import MANIFEST, SubwordEncoder
-    from dmner_cli.storage import atomically
+    from dmner_cli.storage import atomically, check_replaceable
 
-    if (
-        output.exists()
-        and not (output / MANIFEST).exists()
-        and not (output.is_dir() and not any(output.iterdir()))
-    ):
-        raise DmnerError(f"{output}: this exists and is not a name encoder; remove it, or write elsewhere")
+    check_replaceable(output, "a name encoder", MANIFEST, ("table.npy", "scales.npy"))
     start = (
         None if base == "none" else load_encoder(base) if base == "default" or Path(base).exists() else base
     )

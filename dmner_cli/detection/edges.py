@@ -31,6 +31,8 @@ def mend(document: Document, found: list[Found]) -> list[Found]:
             first += 1
         while first <= last and (word(last) in _NEVER_LAST or is_stray_closer(first, last)):
             last -= 1
+        if last == first + 1 and word(first).isupper() and word(last) in ("gene", "genes"):
+            last -= 1  # The symbol alone is the name.
         words = [word(at) for at in range(first, last + 1)]
         if not any(map(str.isalnum, "".join(words))):
             continue

@@ -1,7 +1,7 @@
 """The model folder: `model.json`, and the files whose checksums it lists."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,15 +39,6 @@ def find_folder(name: str) -> Path | None:
     raise DmnerError(
         f"{name}: {problem}; name default, fast, a folder that `dmner train` wrote, or a Hugging Face model"
     )
-
-
-def check_replaceable(path: Path) -> None:
-    """Refuse a path that holds anything but a model, since writing a model there would delete it."""
-    own: set[str] = set()
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        own = {MANIFEST, *orjson.loads((path / MANIFEST).read_bytes())["checksums"]}
-    if path.is_file() or (path.is_dir() and any(file.name not in own for file in path.iterdir())):
-        raise DmnerError(f"{path}: this holds files that are no model's, so it is not replaced; name another")
 
 
 @contextmanager

@@ -20,10 +20,10 @@ from dmner_cli.errors import DmnerError
 from dmner_cli.hardware import usable_cores
 from dmner_cli.matching.encoders import Encoder
 from dmner_cli.matching.graphs import write_graph
-from dmner_cli.matching.index import FORMAT_VERSION, MANIFEST, fingerprint, is_index
+from dmner_cli.matching.index import FORMAT_VERSION, MANIFEST, fingerprint
 from dmner_cli.matching.subwords import Vectors, save_array
 from dmner_cli.records import Entry
-from dmner_cli.storage import atomically
+from dmner_cli.storage import atomically, check_replaceable
 from dmner_cli.text.names import name_hash
 from dmner_cli.text.organisms import binomial_alias
 
@@ -177,8 +177,7 @@ def build_index(
     sources: Sequence[str] = (),
 ) -> None:
     """Write an index at `path`, whole or not at all. The names of `tail` are found only by exact look-up."""
-    if path.exists() and not is_index(path) and not (path.is_dir() and not any(path.iterdir())):
-        raise DmnerError(f"{path}: this exists and is not an index; remove it, or write elsewhere")
+    check_replaceable(path, "an index", MANIFEST, "files")
     with atomically(path) as folder:
         folder.mkdir()
         manifest = {"format_version": FORMAT_VERSION, "dmner_version": __version__, "sources": list(sources)}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dmner_cli.matching.search import Hit, Search
 from dmner_cli.text.names import name_key, name_words, singular
+from dmner_cli.text.organisms import MODEL_TAXA
 from dmner_cli.text.spellings import markers
 from dmner_cli.text.words import fold
 
@@ -138,6 +139,7 @@ def settle(search: Search, found: Found, taxon: str | None, context: Context) ->
             + 0.5 * (fold(hit.name) == spelling)
             + (1.5 if hit.concept.type == "Gene" else 5.0) * (name_key(hit.concept.name) == key)
             + 0.7 * math.log(hit.concept.size)
+            + 2.0 * (hit.concept.id in MODEL_TAXA)
         )
 
     return max(hits[:_MOST_SYNONYMS], key=merit)

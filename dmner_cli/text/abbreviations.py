@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dmner_cli.text.words import fold
 
-_BRACKET = re.compile(r"[(\[]\s*([^()\[\];,]{2,100}?)\s*(?:[)\]]|[;,]\s)")
+_BRACKET = re.compile(r"[(\[]\s*+([^()\[\];,]{2,100}?)(?<!\s)\s*+(?:[)\]]|[;,]\s)")
 _CLAUSE_END = re.compile(r"[.;:!?]\s")
 _TOKEN = re.compile(r"\S+")
 _REACH = 200

@@ -23,6 +23,7 @@ _MODEL_ORGANISMS = {
     9615: r"canine|dogs?",
     9986: r"rabbits?(?! (?:anti|polyclonal|reticulocyte))",
 }
+MODEL_TAXA = frozenset(f"NCBITaxon:{number}" for number in _MODEL_ORGANISMS)
 _ORGANISM = re.compile(
     r"\b(?=[abcdfhmprswxyz])(?:"
     + "|".join(f"(?P<taxon{number}>{names})" for number, names in _MODEL_ORGANISMS.items())

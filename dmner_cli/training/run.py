@@ -16,11 +16,11 @@ from filelock import FileLock, Timeout
 from torch import nn
 
 from dmner_cli import __version__
-from dmner_cli.detection.folder import ModelFolder, check_replaceable
+from dmner_cli.detection.folder import MANIFEST, ModelFolder
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.matching import dictionary_entries
-from dmner_cli.storage import atomically
+from dmner_cli.storage import atomically, check_replaceable
 from dmner_cli.training.checkpoints import Checkpoint
 from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.device import Device
@@ -47,7 +47,7 @@ def train(
     keep_checkpoints: bool = False,
 ) -> Iterator[Report]:
     """Yield each evaluation, the last being of the folder written. The same call resumes a killed run."""
-    check_replaceable(output)
+    check_replaceable(output, "a model", MANIFEST, "checksums")
     checkpoints = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
     run = _Run(recipe, data, reading or ReadOptions(), device, checkpoints)
     checkpoints.mkdir(parents=True, exist_ok=True)
@@ -192,7 +192,7 @@ class _Run:
         log.info("exporting %s", output)
         exact = replace(self.device, bf16=False)
         unquantised = self.dev.score_tagger(self.model.tagger.to(exact.name), exact)
-        check_replaceable(output)  # Again, since hours may have passed.
+        check_replaceable(output, "a model", MANIFEST, "checksums")  # Again, since hours may have passed.
         with atomically(output) as draft:
             save_model(self.model, draft)
             folder = ModelFolder.open(draft)
