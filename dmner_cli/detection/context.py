@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 
-import numpy as np
-
 from dmner_cli.detection.decoding import Found
 from dmner_cli.detection.encoding import Document, occurrences
 
@@ -13,11 +11,11 @@ _UNTAGGED_VOTE = 0.5
 
 def harmonise(document: Document, found: list[Found]) -> list[Found]:
     """Give each string one type throughout the document, or none. `found` must not overlap."""
-    text, starts, ends = document.text, document.starts, document.ends
-    owner = np.full(len(starts), -1)
+    text, starts, ends = document.text, document.starts.tolist(), document.ends.tolist()
+    owner = [-1] * len(starts)
     tagged: dict[str, list[Found]] = defaultdict(list)
     for number, span in enumerate(found):
-        owner[span.first : span.last + 1] = number
+        owner[span.first : span.last + 1] = [number] * (span.last + 1 - span.first)
         tagged[text[starts[span.first] : ends[span.last]]].append(span)
 
     defined: dict[str, Found] = {}
@@ -28,11 +26,10 @@ def harmonise(document: Document, found: list[Found]) -> list[Found]:
             defined.setdefault(text[slice(*short)], found[number])
 
     untagged: dict[str, list[slice]] = defaultdict(list)
-    for start, end in occurrences(document, [name for name in (*tagged, *defined) if len(name) > 1]):
-        words = document.words_in(start, end)
-        if owner[words].max() < 0:
-            owner[words] = len(found)
-            untagged[text[start:end]].append(words)
+    for name, words in occurrences(document, [name for name in (*tagged, *defined) if len(name) > 1]):
+        if max(owner[words]) < 0:
+            owner[words] = [len(found)] * (words.stop - words.start)
+            untagged[name].append(words)
 
     agreed = []
     for name in dict.fromkeys((*tagged, *defined)):

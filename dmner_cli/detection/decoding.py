@@ -60,17 +60,23 @@ def decode_tags(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[Fo
     probabilities = np.exp(scores)
     probabilities /= probabilities.sum(1, keepdims=True)
     scores[opens_passage, 2::2] = -np.inf
-    # Most words are surely outside any mention, so only the runs between them are searched.
     doubtful = probabilities[:, OUTSIDE] < _SURELY_OUTSIDE
-    for start, stop in np.flatnonzero(np.diff(doubtful, prepend=False, append=False)).reshape(-1, 2).tolist():
-        path = _viterbi(scores[start:stop])
-        certainty = probabilities[np.arange(start, stop), path].tolist()
-        for first, tag in enumerate(path):
-            if tag % 2:
-                end = first + 1
-                while end < len(path) and path[end] == tag + 1:
-                    end += 1
-                yield Found(start + first, start + end - 1, tag // 2, min(certainty[first:end]))
+    tags = np.where(doubtful, scores.argmax(1), OUTSIDE)
+    # Each word's best tag is the best tagging too, except in a run of doubtful words that holds a stray I.
+    kinds = (tags + 1) // 2
+    stray = (tags > OUTSIDE) & (tags % 2 == 0)
+    stray[1:] &= kinds[1:] != kinds[:-1]
+    if stray.any():
+        runs = np.flatnonzero(np.diff(doubtful, prepend=False, append=False)).reshape(-1, 2)
+        for run in set(runs[:, 1].searchsorted(np.flatnonzero(stray), "right").tolist()):
+            words = slice(*runs[run])
+            tags[words] = _viterbi(scores[words])
+    path, certainty = tags.tolist(), probabilities[np.arange(len(tags)), tags].tolist()
+    for first in np.flatnonzero(tags % 2).tolist():
+        end = first + 1
+        while end < len(path) and path[end] == path[first] + 1:
+            end += 1
+        yield Found(first, end - 1, path[first] // 2, min(certainty[first:end]))
 
 
 def decode_spans(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[Found]:

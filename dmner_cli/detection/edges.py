@@ -14,9 +14,7 @@ def mend(document: Document, found: list[Found]) -> list[Found]:
     """Also drops the doubtful spans. `found` must be in order and not overlap, and so is the result."""
 
     def word(at: int) -> str:
-        return (
-            document.text[document.starts[at] : document.ends[at]] if 0 <= at < len(document.starts) else ""
-        )
+        return document.words[at] if 0 <= at < len(document.words) else ""
 
     def joins(at: int) -> bool:
         """Whether a mention may hold both this word and the one before."""
@@ -33,7 +31,7 @@ def mend(document: Document, found: list[Found]) -> list[Found]:
             last -= 1
         if last == first + 1 and word(first).isupper() and word(last) in ("gene", "genes"):
             last -= 1  # The symbol alone is the name.
-        words = [word(at) for at in range(first, last + 1)]
+        words = document.words[first : last + 1]
         if not any(map(str.isalnum, "".join(words))):
             continue
         next_taken = number + 1 < len(found) and found[number + 1].first == last + 1

@@ -1,10 +1,11 @@
 """Records to the network's input. Training and detection share this one path."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import accumulate, compress, count, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from dmner_cli.records import Record
 from dmner_cli.text.abbreviations import Definition, find_definitions
 from dmner_cli.text.passages import stretches
 from dmner_cli.text.sentences import split_sentences
-from dmner_cli.text.words import fold, split_words
+from dmner_cli.text.words import cut_words, fold
 
 # The columns of a word's features: its shape, its place in a variant pattern, whether it is a short form,
 # and then the lexicon's, a type at a time, so that a new type only adds columns.
@@ -57,6 +58,7 @@ class Document:
     """A text as words. Arrays have a row a word, except that word i has `pieces[edges[i]:edges[i+1]]`."""
 
     text: str
+    words: list[str]
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     opens_passage: NDArray[np.bool_]
@@ -72,7 +74,9 @@ class Document:
 
 
 class _Word(NamedTuple):
-    pieces: list[int]
+    pieces: bytes
+    """Packed as int64, since bytes are joined faster than lists."""
+    piece_count: int
     shape: bytes
     hashes: tuple[int, ...]
 
@@ -96,62 +100,68 @@ class TextEncoder:
         plain = fold(word).strip() or "?"
         # A word never holds punctuation and letters together, so none is read as a token like "[SEP]".
         pieces = self.tokenizer.encode(" " * spaced + plain, add_special_tokens=False).ids
-        pieces = pieces or self.tokenizer.encode("?", add_special_tokens=False).ids
-        return _Word(pieces[:_WORD_PIECES], bytes(shape(plain, spaced=spaced)), hash_word(word))
+        pieces = (pieces or self.tokenizer.encode("?", add_special_tokens=False).ids)[:_WORD_PIECES]
+        return _Word(
+            array("q", pieces).tobytes(), len(pieces), bytes(shape(plain, spaced=spaced)), hash_word(word)
+        )
 
     def encode(self, record: Record) -> Document:
         text = record["text"]
-        spans: list[tuple[int, int]] = []
+        words: list[str] = []
+        starts: list[int] = []
+        ends: list[int] = []
         passages, sentences = [], []
         for stretch in stretches(record):
-            passages.append(len(spans))
-            for sentence in split_sentences(text, *stretch):
-                sentences.append(len(spans))
-                spans += split_words(text, *sentence)
-        words = [
-            self._describe(
-                text[start : min(end, start + _WORD_CHARACTERS)], not text[start - 1 : start].strip()
-            )
-            for start, end in spans
+            passages.append(len(words))
+            more_words, more_starts, more_ends = cut_words(text, *stretch)
+            words += more_words
+            starts += more_starts
+            ends += more_ends
+            sentences += [bisect_left(starts, start) for start, _ in split_sentences(text, *stretch)]
+        described = [
+            self._describe(word[:_WORD_CHARACTERS], not start or text[start - 1].isspace())
+            for word, start in zip(words, starts, strict=True)
         ]
-        starts, ends = np.array(spans, np.int64).reshape(-1, 2).T.copy()
+        pieces, piece_counts, shapes, hashes = zip(*described, strict=True) if words else ((), (), (), ())
         opens_passage = np.zeros(len(words) + 1, bool)
         opens_passage[passages] = True
-        edges = np.cumsum([0, *(len(word.pieces) for word in words)])
+        edges = list(accumulate(piece_counts, initial=0))
         document = Document(
             text=text,
-            starts=starts,
-            ends=ends,
+            words=words,
+            starts=np.array(starts, np.int64),
+            ends=np.array(ends, np.int64),
             opens_passage=opens_passage[:-1],
             features=np.zeros((len(words), self.feature_count), bool),
-            pieces=np.fromiter(chain.from_iterable(word.pieces for word in words), np.int64),
-            edges=edges,
-            windows=list(_pack(edges.tolist(), [*sentences, len(words)], self.window)),
+            pieces=np.frombuffer(bytearray().join(pieces), np.int64),
+            edges=np.array(edges, np.int64),
+            windows=list(_pack(edges, [*sentences, len(words)], self.window)),
             definitions=find_definitions(text),
         )
         if words:
-            self._fill_features(document, words)
+            self._fill_features(document, b"".join(shapes), hashes)
         return document
 
-    def _fill_features(self, document: Document, words: Sequence[_Word]) -> None:
+    def _fill_features(self, document: Document, shapes: bytes, hashes: Sequence[tuple[int, ...]]) -> None:
         features = document.features
-        shapes = np.frombuffer(b"".join(word.shape for word in words), bool)
-        features[:, :SHAPE_FEATURES] = shapes.reshape(len(words), SHAPE_FEATURES)
+        features[:, :SHAPE_FEATURES] = np.frombuffer(shapes, bool).reshape(-1, SHAPE_FEATURES)
         for start, end, kind in find_variant_patterns(document.text):
             inside = document.words_in(start, end)
             features[inside.start, _PATTERN_START] = True
             features[inside, PATTERN_COLUMNS.start + kind] = True
 
-        names = self.lexicon.features([word.hashes for word in words])
+        names = self.lexicon.features(hashes)
         long_forms = {document.text[slice(*short)]: long for short, long in document.definitions}
-        for start, end in occurrences(document, list(long_forms)):
-            short = document.words_in(start, end)
-            last_word = names[document.words_in(*long_forms[document.text[start:end]]).stop - 1]
-            features[short, _SHORT_FORM] = True
-            names[short, :, marks.STANDS_FOR] = (
+        stands_for = {}
+        for short_form, long in long_forms.items():
+            last_word = names[document.words_in(*long).stop - 1]
+            stands_for[short_form] = (
                 last_word[:, marks.LONGEST + marks.WHOLE] | last_word[:, marks.LONGEST + marks.LAST]
             )
-        features[:, LEXICON_COLUMN:] = names.reshape(len(words), -1)
+        for short_form, short in occurrences(document, list(long_forms)):
+            features[short, _SHORT_FORM] = True
+            names[short, :, marks.STANDS_FOR] = stands_for[short_form]
+        features[:, LEXICON_COLUMN:] = names.reshape(len(features), -1)
 
     def inputs(self, document: Document, window: Window) -> Inputs:
         """One window's word pieces, each with the features of its word."""
@@ -164,22 +174,26 @@ class TextEncoder:
         return Inputs(pieces, features, edges[:-1] - edges[0] + len(self._before))
 
 
-def occurrences(document: Document, strings: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Where any of the strings stands as whole words within a passage, in time linear in the text."""
+def occurrences(document: Document, strings: Sequence[str]) -> Iterator[tuple[str, slice]]:
+    """Each of the strings that stands as whole words within a passage, and those words, in linear time."""
     wanted = set(strings)
-    lengths: dict[str, set[int]] = {}
-    for string in wanted:
-        for start, end in split_words(string)[:1]:
-            lengths.setdefault(string[start:end], set()).add(len(string))
+    lengths: dict[str, list[int]] = {}
+    for string in sorted(wanted, key=len, reverse=True):
+        for word in cut_words(string, 0, len(string))[0][:1]:
+            if len(string) not in lengths.setdefault(word, [])[-1:]:
+                lengths[word].append(len(string))
     if not lengths:
         return
-    text, ends = document.text, document.ends.tolist()
-    for word, start in enumerate(document.starts.tolist()):
-        for length in sorted(lengths.get(text[start : ends[word]], ()), reverse=True):
-            if text[start : start + length] in wanted:
-                last = bisect_left(ends, start + length, word, len(ends) - 1)
-                if ends[last] == start + length and not document.opens_passage[word + 1 : last + 1].any():
-                    yield start, start + length
+    text, words, ends = document.text, document.words, document.ends.tolist()
+    for first in compress(count(), map(lengths.__contains__, words)):
+        start = ends[first] - len(words[first])
+        for length in lengths[words[first]]:
+            if (string := text[start : start + length]) in wanted:
+                last = bisect_left(ends, start + length, first, len(ends) - 1)
+                if ends[last] == start + length and (
+                    last == first or not document.opens_passage[first + 1 : last + 1].any()
+                ):
+                    yield string, slice(first, last + 1)
 
 
 def _pack(edges: list[int], sentences: list[int], size: int) -> Iterator[Window]:

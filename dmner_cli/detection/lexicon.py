@@ -32,6 +32,7 @@ _MAX_TYPES = 255
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _64_BITS = (1 << 64) - 1
 _TYPICAL_SHARE = 0.4
+_BUCKET_BITS = 20
 
 Indices = NDArray[np.int64]
 
@@ -117,10 +118,9 @@ class Lexicon:
         hashes = np.fromiter(chain.from_iterable(words), np.uint64)
         if not len(hashes) or not len(self.keys):
             return features
-        word_of = np.repeat(np.arange(len(words)), [len(word) for word in words])
-        likely = self._may_hold(~hashes)
-        found, kind = self._look_up(~hashes[likely])
-        features[word_of[likely][found], kind, TYPICAL] = True
+        word_of = np.repeat(np.arange(len(words)), np.fromiter(map(len, words), np.int64))
+        found, kind = self._look_up(~hashes)
+        features[word_of[found], kind, TYPICAL] = True
 
         first, last, kind = self._find_names(hashes, word_of)
         _mark_places(features[:, :, :LONGEST], first, last, kind)
@@ -132,31 +132,38 @@ class Lexicon:
 
     def _find_names(self, hashes: NDArray[np.uint64], word_of: Indices) -> tuple[Indices, Indices, Indices]:
         """The first word, last word and type of each name that starts and ends on word edges."""
-        is_edge = np.diff(word_of, prepend=-1, append=-1) != 0
-        runs, matches = hashes, []
-        for length in range(1, min(_MAX_ATOMS, len(hashes)) + 1):
-            starts = np.flatnonzero(self._may_hold(runs) & is_edge[:-length] & is_edge[length:])
-            matches.append((runs[starts], starts, starts + (length - 1)))
-            runs = runs[:-1] * np.uint64(_MULTIPLIER) + hashes[length:]
-        runs, first, last = (np.concatenate(column) for column in zip(*matches, strict=True))
-        found, kind = self._look_up(runs)
-        return word_of[first[found]], word_of[last[found]], kind
+        count = len(hashes)
+        is_edge = np.zeros(count + _MAX_ATOMS, bool)
+        is_edge[0] = is_edge[count] = True
+        is_edge[1:count] = word_of[1:] != word_of[:-1]
+        # Row n has the hash of the n + 1 atoms from each place.
+        runs = np.zeros((min(_MAX_ATOMS, count), count), np.uint64)
+        on_edges = np.empty(runs.shape, bool)
+        runs[0] = hashes
+        for extra in range(len(runs)):
+            if extra:
+                runs[extra, :-extra] = runs[extra - 1, :-extra] * np.uint64(_MULTIPLIER) + hashes[extra:]
+            on_edges[extra] = is_edge[extra + 1 : extra + 1 + count]
+        places = np.flatnonzero(on_edges & is_edge[:count])
+        found, kind = self._look_up(runs.ravel()[places])
+        extras, first = np.divmod(places[found], count)
+        return word_of[first], word_of[first + extras], kind
 
     @cached_property
-    def _sieve(self) -> NDArray[np.bool_]:
-        """Which top 24 bits occur. Most runs of words are no name, and this spares them a binary search."""
-        sieve = np.zeros(1 << 24, bool)
-        sieve[self.keys >> 24] = True
-        return sieve
-
-    def _may_hold(self, hashes: NDArray[np.uint64]) -> NDArray[np.bool_]:
-        return self._sieve[(hashes >> np.uint64(40)).view(np.int64)]
+    def _buckets(self) -> NDArray[np.int32]:
+        """Where the keys of each top 20 bits start. A binary search would wait on memory at every step."""
+        sizes = np.bincount(self.keys >> (48 - _BUCKET_BITS), minlength=1 << _BUCKET_BITS)
+        return np.concatenate([[0], sizes.cumsum()]).astype(np.int32)
 
     def _look_up(self, hashes: NDArray[np.uint64]) -> tuple[Indices, Indices]:
         """The position of each hash that is present, once for each of its types, and that type."""
         wanted = _keys(hashes)
-        low, high = self.keys.searchsorted(np.stack([wanted, wanted + 0x100], axis=1)).T
-        return np.repeat(np.arange(len(hashes)), high - low), self.keys[_ranges(low, high - low)] & 0xFF
+        buckets = wanted >> (48 - _BUCKET_BITS)
+        low = self._buckets.take(buckets).astype(np.int64)
+        sizes = self._buckets.take(buckets + 1) - low
+        positions, keys = np.repeat(np.arange(len(hashes)), sizes), self.keys.take(_ranges(low, sizes))
+        equal = keys & ~0xFF == wanted[positions]
+        return positions[equal], keys[equal] & 0xFF
 
 
 EMPTY = Lexicon((), np.empty(0, np.int64))

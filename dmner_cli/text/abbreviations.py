@@ -53,17 +53,20 @@ def _is_short_form(text: str) -> bool:
     )
 
 
+def _plain(character: str) -> str:
+    """One character for one, so that offsets hold."""
+    return fold(character).lower()[:1] or "\xad"
+
+
 def _align(short: str, long: str) -> int | None:
     """Where in `long` the long form starts: it holds the short form's letters in order, the first leading."""
-    letters = [fold(letter).lower()[:1] for letter in short if letter.isalpha()]
+    letters = [_plain(letter) for letter in short if letter.isalpha()]
+    plain = long.lower() if long.isascii() else "".join(map(_plain, long))
     position = len(long)
     for index in reversed(range(len(letters))):
-        position -= 1
-        while position >= 0 and (
-            fold(long[position]).lower()[:1] != letters[index]
-            or (index == 0 and position > 0 and long[position - 1].isalpha())
-        ):
-            position -= 1
+        position = plain.rfind(letters[index], 0, position)
+        while index == 0 and position > 0 and long[position - 1].isalpha():
+            position = plain.rfind(letters[index], 0, position)
         if position < 0:
             return None
     if not short[0].isalpha():  # "5-FU" stands for all of "5-fluorouracil".

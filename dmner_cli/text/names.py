@@ -7,32 +7,40 @@ import re
 from functools import lru_cache
 from hashlib import blake2b
 
-from dmner_cli.text.words import atoms
+from dmner_cli.text.words import split_atoms
 
 WORDY = re.compile(r"[a-z]{4}")
 """Found in a name that is made of words, and not in a symbol."""
-_POSSESSIVE = re.compile(r"(?<=[^\W\d])['’′`]s\b")
+_POSSESSIVE = re.compile(r"['’′`](?<=[^\W\d].)s\b")
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return split_atoms(name if name.isalnum() else _POSSESSIVE.sub("", name))
 
 
 @lru_cache(maxsize=1 << 15)
 def name_words(name: str) -> tuple[str, ...]:
     """A name's runs of letters and of digits in lower case, less any possessive."""
-    return tuple(atom for word in _POSSESSIVE.sub("", name).split() for atom in atoms(word))
+    return _words(name)
 
 
-@lru_cache(maxsize=1 << 15)
-def name_key(name: str) -> str:
-    """Equal for names that differ only in case, spacing, punctuation or the spelling of a Greek letter."""
+def _key(name: str) -> str:
     key = ""
-    for word in name_words(name):
+    for word in _words(name):
         # "1,2-diol" is not "12-diol".
         key += f" {word}" if word[0].isdigit() and key[-1:].isdigit() else word
     return key or name
 
 
+@lru_cache(maxsize=1 << 15)
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing, punctuation or the spelling of a Greek letter."""
+    return _key(name)
+
+
 def name_hash(name: str) -> int:
     """`name_key` in 63 bits, which is enough that two of ten million names are unlikely to collide."""
-    return key_hash(name_key(name))
+    return key_hash(_key(name))
 
 
 def key_hash(key: str) -> int:
