@@ -5,13 +5,13 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import orjson
 
 from dmner_cli import formats, scoring
+from dmner_cli.detection.sessions import Device
 from dmner_cli.errors import DmnerError, UsageError
 from dmner_cli.formats.source import BadRecord
 from dmner_cli.formats.validation import validated
@@ -96,10 +96,10 @@ def save(documents: Documents, path: File, *, to: str | None = None, unique: boo
 
 # Only what is bundled stays loaded between calls: a user's files may have changed since the last.
 @cache
-def _bundled_detector(model: str) -> "Detector":
+def _bundled_detector(model: str, device: Device) -> "Detector":
     from dmner_cli.loading import load_detector
 
-    return load_detector(model)
+    return load_detector(model, device=device)
 
 
 @cache
@@ -118,20 +118,19 @@ def detect(
     type: str | None = None,
     keep: bool = False,
     threads: int | None = None,
+    device: Device = "cpu",
 ) -> list[Record]:
     """Find the mentions in texts or records, as `dmner detect` does."""
     from dmner_cli.detection import detect as detection
-    from dmner_cli.loading import load_detector
-    from dmner_cli.matching import dictionary_entries
-    from dmner_cli.text.finder import NameFinder
+    from dmner_cli.loading import load_detector, load_finder
 
-    hints, lists = _listed(dictionaries), _listed(always)
+    _check_choice("device", device, Device)
+    hints = _listed(dictionaries)
     if model in ("default", "fast") and not hints:
-        detector = _bundled_detector(model)
+        detector = _bundled_detector(model, device)
     else:
-        detector = load_detector(os.fspath(model), hints, default_type=type)
-    entries = chain.from_iterable(dictionary_entries(name, default_type=type) for name in lists)
-    finder = NameFinder(entries) if lists else None
+        detector = load_detector(os.fspath(model), hints, default_type=type, device=device)
+    finder = load_finder(_listed(always), default_type=type)
     return list(
         detection.detect(
             list(_records(documents)), detector, always=finder, keep=keep, threads=threads or usable_cores()

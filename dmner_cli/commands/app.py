@@ -1,6 +1,5 @@
 """The `dmner` program: its commands, and the one place where a failure becomes an exit status."""
 
-import errno
 import logging
 import os
 import sys
@@ -11,20 +10,14 @@ import typer
 
 from dmner_cli import __version__
 from dmner_cli.commands.console import console
-from dmner_cli.errors import DmnerError, UsageError, first_line
+from dmner_cli.errors import UsageError
+from dmner_cli.failures import describe
 
 log = logging.getLogger("dmner_cli")
 
 # Each is a function of the same name in a module of the same name, which imports the library only when run.
-_COMMANDS = "detect match index score filter convert view refine vote label train distill train_encoder"
+_COMMANDS = "detect match batch index score filter convert view refine vote label train distill train_encoder"
 _INTERRUPTED = 130
-_REMEDIES = {
-    errno.ENOENT: "check the path",
-    errno.EISDIR: "name a file",
-    errno.EACCES: "check its permissions",
-    errno.ENOSPC: "free some space or write elsewhere, then run the command again",
-    errno.EDQUOT: "free some space or write elsewhere, then run the command again",
-}
 
 app = typer.Typer(
     name="dmner",
@@ -57,15 +50,6 @@ def _dmner(
     """
 
 
-def _describe(error: Exception) -> str:
-    if isinstance(error, DmnerError):
-        return str(error)
-    if isinstance(error, OSError) and error.errno:
-        remedy = _REMEDIES.get(error.errno)
-        return f"{error.filename or 'output'}: {error.strerror}" + (f"; {remedy}" if remedy else "")
-    return f"unexpected {type(error).__name__}: {first_line(error)}; DMNER_TRACEBACK=1 shows where"
-
-
 def main() -> None:
     log.addHandler(console)
     log.setLevel(console.level)
@@ -81,7 +65,7 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("DMNER_TRACEBACK"):
             raise
-        log.error("%s", _describe(error))
+        log.error("%s", describe(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
         console.clear()

@@ -1,18 +1,18 @@
 from dataclasses import replace
-from itertools import chain
 from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import Files, reads_records, write_records
-from dmner_cli.errors import UsageError
+from dmner_cli.commands.streams import Files, reads_records, with_options, write_records
+from dmner_cli.detection.sessions import Device
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.hardware import usable_cores
+from dmner_cli.steps import DetectFlags
+
+HINTS_HELP = "Add these names to the model's lexicon, as hints."
 
 
-@reads_records
-def detect(
-    files: Files = None,
+def _detecting(
     model: Annotated[
         str,
         typer.Option(
@@ -22,12 +22,6 @@ def detect(
             help="default, fast, a model folder or a Hugging Face token classifier.",
         ),
     ] = "default",
-    dictionaries: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--dictionary", "-d", metavar="DICT", help="Add these names to the model's lexicon, as hints."
-        ),
-    ] = None,
     always: Annotated[
         list[str] | None, typer.Option(metavar="DICT", help="Tag these names wherever they stand.")
     ] = None,
@@ -35,11 +29,29 @@ def detect(
         str | None, typer.Option("--type", metavar="TYPE", help="The type of the names in a plain word list.")
     ] = None,
     keep: Annotated[bool, typer.Option("--keep", help="Keep the input's entities, and add to them.")] = False,
+    device: Annotated[
+        Device, typer.Option(help="Where the network runs. cuda needs onnxruntime's CUDA build.")
+    ] = "cpu",
+) -> DetectFlags:
+    return DetectFlags(model=model, always=always or (), default_type=default_type, keep=keep, device=device)
+
+
+finds_mentions = with_options("detecting", _detecting)
+
+
+@reads_records
+@finds_mentions
+def detect(
+    files: Files = None,
+    *,
+    detecting: DetectFlags,
+    dictionaries: Annotated[
+        list[str] | None, typer.Option("--dictionary", "-d", metavar="DICT", help=HINTS_HELP)
+    ] = None,
     threads: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Records to work on at once. By default, one for each core."),
     ] = None,
-    *,
     reading: ReadOptions,
 ) -> None:
     """Find the mentions of genes, variants, diseases, species, chemicals and cell lines.
@@ -48,18 +60,6 @@ def detect(
     Example:
       echo "Aspirin eased the migraine." | dmner detect
     """
-    from dmner_cli.detection.detect import detect
-    from dmner_cli.loading import load_detector
-    from dmner_cli.matching import dictionary_entries
-    from dmner_cli.text.finder import NameFinder
-
-    if "-" in (*(dictionaries or ()), *(always or ())):
-        raise UsageError("a dictionary cannot come from standard input; name a file")
-    detector = load_detector(model, dictionaries or (), default_type=default_type, type_map=reading.type_map)
-    lists = (
-        dictionary_entries(name, default_type=default_type, type_map=reading.type_map)
-        for name in always or ()
-    )
-    finder = NameFinder(chain.from_iterable(lists)) if always else None
+    find = replace(detecting, dictionaries=dictionaries or ()).load(reading.type_map)
     records = read_records(files, replace(reading, stamp_types=False))
-    write_records(detect(records, detector, always=finder, keep=keep, threads=threads or usable_cores()))
+    write_records(find(records, threads=threads or usable_cores()))

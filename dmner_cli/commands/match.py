@@ -2,10 +2,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from dmner_cli.commands.streams import Files, comma_list, reads_records, write_records
+from dmner_cli.commands.streams import Files, comma_list, reads_records, with_options, write_records
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.records import canonical_type
+from dmner_cli.steps import MatchFlags
 
 
 def parse_taxon(written: str) -> str:
@@ -18,9 +18,7 @@ def parse_taxon(written: str) -> str:
     )
 
 
-@reads_records
-def match(
-    files: Files = None,
+def _linking(
     dictionaries: Annotated[
         list[str] | None,
         typer.Option(
@@ -48,8 +46,27 @@ def match(
             metavar="X", min=0, max=1, help="Link at this cosine or above, not by each type's threshold."
         ),
     ] = None,
-    names: Annotated[bool, typer.Option("--names", help="The input is a list of terms, one a line.")] = False,
+) -> MatchFlags:
+    return MatchFlags(
+        dictionaries=dictionaries or ["default"],
+        types=comma_list(types) or (),
+        rule=rule,
+        top_k=top_k,
+        taxon=taxon and parse_taxon(taxon),
+        min_similarity=min_similarity,
+    )
+
+
+links_mentions = with_options("linking", _linking)
+
+
+@reads_records
+@links_mentions
+def match(
+    files: Files = None,
     *,
+    linking: MatchFlags,
+    names: Annotated[bool, typer.Option("--names", help="The input is a list of terms, one a line.")] = False,
     reading: ReadOptions,
 ) -> None:
     """Give spans their types and identifiers from a dictionary.
@@ -60,20 +77,10 @@ def match(
       dmner detect abstracts.txt | dmner match -d lab-terms.tsv -d default
       cut -f 2 drugs.tsv | dmner match --names --types Chemical
     """
-    from dmner_cli.matching import open_dictionary
-    from dmner_cli.matching.linking import Matcher, MatchOptions
     from dmner_cli.vocabularies.terms import read_terms
 
-    options = MatchOptions(
-        rule=rule,
-        types=[canonical_type(name, reading.type_map) for name in comma_list(types) or ()],
-        top_k=top_k,
-        taxon=taxon and parse_taxon(taxon),
-        min_similarity=min_similarity,
-    )
     terms, records = (
         (read_terms(files, reading.encoding), None) if names else (None, read_records(files or (), reading))
     )
-    indexes = [open_dictionary(source, reading.type_map) for source in dictionaries or ["default"]]
-    matcher = Matcher(indexes, options)
+    matcher = linking.load(reading.type_map)
     write_records(matcher.match_names(terms) if terms else matcher.match_all(records or ()))

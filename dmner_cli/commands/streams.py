@@ -20,6 +20,7 @@ from dmner_cli.formats.options import READERS
 log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
+_Command = Callable[..., None]
 _CLOSED_PIPE = 141
 _CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 
@@ -105,27 +106,42 @@ def check_unused(flag: str, target: Path | None, others: Iterable[Any]) -> None:
             raise UsageError(f"{flag} would overwrite {target}, which is in use; name another file")
 
 
-def reads_records(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the shared input options to a command, which gets them as its keyword argument `reading`."""
-    shared = inspect.signature(_reading).parameters
-    own = inspect.signature(command, eval_str=True).parameters
+def with_options(keyword: str, build: Callable[..., object]) -> Callable[[_Command], _Command]:
+    """Add the parameters of `build` to a command, which gets what it returns as its argument `keyword`."""
+    shared = inspect.signature(build).parameters
+
+    def decorate(command: _Command) -> _Command:
+        @functools.wraps(command)
+        def extended(**arguments: Any) -> None:
+            built = build(**{name: arguments.pop(name) for name in shared})
+            command(**arguments, **{keyword: built})
+
+        parameters = [
+            each.replace(kind=each.KEYWORD_ONLY)
+            for own in inspect.signature(command, eval_str=True).parameters.values()
+            for each in (shared.values() if own.name == keyword else [own])
+        ]
+        extended.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        extended.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return extended
+
+    return decorate
+
+
+def reads_records(command: _Command) -> _Command:
+    """Add the shared input options to a command, which gets them as its keyword argument `reading`.
+
+    It goes above any other group of options, so that it sees the files that they name.
+    """
 
     @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        reading = _reading(**{name: arguments.pop(name) for name in shared})
+    def with_rejects(*, reading: ReadOptions, **arguments: Any) -> None:
         if reading.rejects:
             check_unused("--rejects", reading.rejects, arguments.values())
             reading.rejects.write_bytes(b"")
         command(**arguments, reading=reading)
 
-    parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for parameter in (*own.values(), *shared.values())
-        if parameter.name != "reading"
-    ]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+    return with_options("reading", _reading)(with_rejects)
 
 
 def with_progress(records: Iterable[_Item]) -> Iterator[_Item]:

@@ -14,6 +14,7 @@ from dmner_cli.detection.decoding import Scores
 from dmner_cli.detection.detector import Detector, Scheme
 from dmner_cli.detection.encoding import Inputs, TextEncoder
 from dmner_cli.detection.lexicon import Lexicon
+from dmner_cli.detection.sessions import Device, open_session
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.storage import BUNDLED_MODELS, check_version, checksum
 
@@ -82,15 +83,9 @@ class ModelFolder:
     def lexicon(self) -> Lexicon:
         return Lexicon.load(self.path / _LEXICON)
 
-    def detector(self, lexicon: Lexicon | None = None) -> Detector:
-        """Load the int8 graph, with the model's own lexicon or one that extends it."""
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # Whole records run side by side instead, which is faster and gives the same bytes on any core count.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        session = onnxruntime.InferenceSession(self.path / GRAPH, options, providers=["CPUExecutionProvider"])
+    def detector(self, lexicon: Lexicon | None = None, device: Device = "cpu") -> Detector:
+        """Load the graph, with the model's own lexicon or one that extends it."""
+        session = open_session(self.path / GRAPH, device)
 
         def network(inputs: Inputs) -> Scores:
             feed = {
