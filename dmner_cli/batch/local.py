@@ -18,6 +18,8 @@ from queue import SimpleQueue
 from dmner_cli.batch.work import Outcome, Task, work
 
 _ATTEMPTS = 3
+# Otherwise these libraries start a thread for each core in each worker.
+_NO_THREAD_POOLS = {"OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 
 
 class _Worker:
@@ -30,7 +32,7 @@ class _Worker:
                 [sys.executable, "-P", "-m", __name__],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env={**_NO_THREAD_POOLS, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
         self.connection = Connection(ours.detach())
 
