@@ -24,6 +24,18 @@ def distill(
         int | None,
         typer.Option(min=1, metavar="N", help="The student's depth: half the teacher's by default."),
     ] = None,
+    width: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Its hidden size: the teacher's by default.")
+    ] = None,
+    feed_forward: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="The width of its feed-forward layers: the teacher's by default."
+        ),
+    ] = None,
+    pool_pieces: Annotated[
+        bool, typer.Option("--pool-pieces", help="Let it read one vector a word, which is faster.")
+    ] = False,
     kl_weight: Annotated[
         float, typer.Option(min=0, metavar="X", help="The weight of following the teacher's tags.")
     ] = 5.0,
@@ -55,6 +67,9 @@ def distill(
         name="distill",
         objective="distill",
         layers=layers,
+        width=width,
+        feed_forward=feed_forward,
+        pool_pieces=pool_pieces,
         kl_weight=kl_weight,
         cosine_weight=cosine_weight,
         cross_entropy_weight=cross_entropy_weight,

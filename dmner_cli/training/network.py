@@ -1,6 +1,5 @@
 """The tagger in torch: a Hugging Face encoder, word features added to its embeddings, and a head."""
 
-import re
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +9,22 @@ from torch import Tensor, nn
 
 from dmner_cli.detection.detector import Scheme
 from dmner_cli.detection.encoding import TextEncoder
-from dmner_cli.errors import DmnerError
 from dmner_cli.training.heads import HEADS
 
 MAX_CONVENTIONS = 64
+POOLS_PIECES = "pools_pieces"
+"""Set in an encoder's configuration if it reads one vector a word, the mean of its pieces."""
 
 
 def at_words(states: Tensor, words: Tensor) -> Tensor:
     """From a row for each piece, the row of each word's first piece."""
     return states.gather(1, words[:, :, None].expand(-1, -1, states.shape[-1]))
+
+
+def _positions(words: Tensor, mask: Tensor) -> Tensor:
+    """For each piece, the number of its word. What precedes the words is one more, as is the last piece."""
+    opens = torch.zeros_like(mask).scatter(1, words, 1).scatter(1, mask.sum(1, keepdim=True) - 1, 1)
+    return opens.cumsum(1) - opens[:, :1]
 
 
 class Tagger(nn.Module):
@@ -35,25 +41,27 @@ class Tagger(nn.Module):
         self.head = HEADS[scheme.head](encoder.config.hidden_size, len(scheme.types))
 
     def read(
-        self, pieces: Tensor, features: Tensor, mask: Tensor | None = None, conventions: Tensor | None = None
+        self, pieces: Tensor, features: Tensor, words: Tensor, mask: Tensor, conventions: Tensor | None = None
     ) -> Tensor:
         """The encoder's last state for each piece."""
         embeddings = self.encoder.get_input_embeddings()(pieces) + self.features(features)
         if conventions is not None:
             embeddings = embeddings + self.conventions(conventions)[:, None]
-        states: Tensor = self.encoder(inputs_embeds=embeddings, attention_mask=mask)[0]
-        return states
+        if not getattr(self.encoder.config, POOLS_PIECES, False):
+            states: Tensor = self.encoder(inputs_embeds=embeddings, attention_mask=mask)[0]
+            return states
+        positions = _positions(words, mask)
+        slots = torch.arange(words.shape[1] + 2, device=words.device)
+        members = ((positions[:, None] == slots[:, None]) * mask[:, None]).to(embeddings.dtype)
+        sizes = members.sum(2, keepdim=True)
+        pooled = members / sizes.clamp(min=1) @ embeddings
+        return at_words(self.encoder(inputs_embeds=pooled, attention_mask=sizes[:, :, 0] > 0)[0], positions)
 
     def forward(
-        self,
-        pieces: Tensor,
-        features: Tensor,
-        words: Tensor,
-        mask: Tensor | None = None,
-        conventions: Tensor | None = None,
+        self, pieces: Tensor, features: Tensor, words: Tensor, mask: Tensor, conventions: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """Each word's scores, and the state that gave them."""
-        states = at_words(self.read(pieces, features, mask, conventions), words)
+        states = at_words(self.read(pieces, features, words, mask, conventions), words)
         return self.head(self.dropout(states)).float(), states
 
 
@@ -81,24 +89,3 @@ def without_pooler(encoder: Any) -> Any:
     if getattr(encoder, "pooler", None) is not None:
         encoder.pooler = None
     return encoder
-
-
-def thinner(encoder: Any, layers: int | None) -> Any:
-    """A copy with evenly spaced layers that include the last: by default, every other one."""
-    config = deepcopy(encoder.config)
-    depth = config.num_hidden_layers
-    layers = layers or max(1, depth // 2)
-    if layers > depth:
-        raise DmnerError(f"the teacher has only {depth} layers; ask for no more than that")
-    config.num_hidden_layers = layers
-    student, weights = new_encoder(config), encoder.state_dict()
-
-    def source(name: str) -> str:
-        return re.sub(
-            r"(?<=\.)\d+(?=\.)", lambda n: str((int(n[0]) + 1) * depth // layers - 1), f".{name}", count=1
-        )[1:]
-
-    student.load_state_dict(
-        {name: weights.get(source(name), weights.get(name)) for name in student.state_dict()}
-    )
-    return student

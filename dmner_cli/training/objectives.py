@@ -79,6 +79,7 @@ class Distilling(_Taught):
         divergence = phase.temperature**2 * self.tagger.head.divergence(
             scores / phase.temperature, taught_scores / phase.temperature
         )
+        taught_states = taught_states[:, :, : states.shape[-1]]  # The part that a narrower student inherits.
         distance = 1 - functional.cosine_similarity(states.float(), taught_states.float(), dim=-1)
         imitation = mean_where(phase.kl_weight * divergence + phase.cosine_weight * distance, batch.counted)
         return imitation + phase.cross_entropy_weight * self.tagger.head.loss(
@@ -101,7 +102,7 @@ class MaskedWords(Objective):
         asked = (chances < _MASKED_SHARE) & batch.mask.bool()
         # A few stay in view, since the tagger will have to describe pieces that it can see.
         pieces = batch.pieces.masked_fill(asked & (chances < 0.85 * _MASKED_SHARE), self.mask_piece)
-        states = self.tagger.read(pieces, self.noisy(batch).features, batch.mask)[asked]
+        states = self.tagger.read(pieces, self.noisy(batch).features, batch.words, batch.mask)[asked]
         scores = functional.linear(
             self.guess(states), self.tagger.encoder.get_input_embeddings().weight, self.bias
         )

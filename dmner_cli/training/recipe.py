@@ -44,6 +44,9 @@ class Phase:
     evaluations: int | None = _within(None, 1)
     keep_best: bool = True
     layers: int | None = _within(None, 1)
+    width: int | None = _within(None, 1)
+    feed_forward: int | None = _within(None, 1)
+    pool_pieces: bool = False
     kl_weight: float = _within(5.0, 0)
     cosine_weight: float = _within(1.0, 0)
     cross_entropy_weight: float = _within(2.0, 0)

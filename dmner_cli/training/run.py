@@ -31,7 +31,8 @@ from dmner_cli.training.loop import Loop, Report
 from dmner_cli.training.network import MAX_CONVENTIONS
 from dmner_cli.training.objectives import Distilling, KeepingTypes, MaskedWords, Objective
 from dmner_cli.training.recipe import NO_DICTIONARY, Phase, Recipe
-from dmner_cli.training.starting import start, student_of
+from dmner_cli.training.starting import start
+from dmner_cli.training.students import student_of
 from dmner_cli.training.swapping import swap_names, swapped
 
 log = logging.getLogger(__name__)
@@ -116,7 +117,7 @@ class _Run:
         teacher = None
         if phase.objective == "distill":
             teacher = self.foreign_teacher if number == 0 and self.foreign_teacher else self.model.tagger
-            self.model = student_of(self.model, phase.layers)
+            self.model = student_of(self.model, phase)
         if finished := checkpoint.finished():
             weights, reports = finished
             self.model.tagger.load_state_dict(weights)

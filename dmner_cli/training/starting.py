@@ -1,7 +1,6 @@
 """The model that a run starts from, grown to fit its types and dictionaries."""
 
 from collections.abc import Mapping, Set
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -15,7 +14,7 @@ from dmner_cli.detection.lexicon import EMPTY
 from dmner_cli.errors import DmnerError
 from dmner_cli.training import hub
 from dmner_cli.training.export import load_model
-from dmner_cli.training.network import Model, Tagger, thinner, without_pooler
+from dmner_cli.training.network import Model, Tagger, without_pooler
 from dmner_cli.training.recipe import NO_DICTIONARY, Recipe
 
 
@@ -66,12 +65,3 @@ def start(recipe: Recipe, found: Set[str], type_map: Mapping[str, str]) -> Start
         if known:
             tagger.head.start_from(base.tagger.head)  # type: ignore[arg-type]
     return Start(Model(tagger, scheme, text, mask_piece), len(known), foreign)
-
-
-def student_of(model: Model, layers: int | None) -> Model:
-    tagger = Tagger(thinner(model.tagger.encoder, layers), model.text.feature_count, model.scheme)
-    weights = {
-        name: value for name, value in model.tagger.state_dict().items() if not name.startswith("encoder.")
-    }
-    tagger.load_state_dict(weights, strict=False)
-    return replace(model, tagger=tagger)

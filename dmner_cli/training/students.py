@@ -1,0 +1,78 @@
+"""A smaller copy of a model, for it to teach."""
+
+import re
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from torch import nn
+
+from dmner_cli.errors import DmnerError
+from dmner_cli.training.checkpoints import Weights
+from dmner_cli.training.network import POOLS_PIECES, Model, Tagger, new_encoder
+from dmner_cli.training.recipe import Phase
+
+_WIDENING, _NARROWING = "intermediate.dense.", "output.dense."
+
+
+def student_of(model: Model, phase: Phase) -> Model:
+    tagger = Tagger(_smaller(model.tagger.encoder, phase), model.text.feature_count, model.scheme)
+    for name, part in tagger.named_children():
+        if name != "encoder":
+            _inherit(part, getattr(model.tagger, name).state_dict())
+    return replace(model, tagger=tagger)
+
+
+def _inherit(student: nn.Module, weights: Weights) -> None:
+    """A narrower student takes the first rows and columns of each matrix."""
+    student.load_state_dict(
+        {name: weights[name][tuple(map(slice, own.shape))] for name, own in student.state_dict().items()}
+    )
+
+
+def _smaller(encoder: Any, phase: Phase) -> Any:
+    """A copy with evenly spaced layers that include the last: by default, every other one."""
+    config, weights = deepcopy(encoder.config), encoder.state_dict()
+    depth = config.num_hidden_layers
+    layers = config.num_hidden_layers = phase.layers or max(1, depth // 2)
+    if layers > depth:
+        raise DmnerError(f"the teacher has only {depth} layers; ask for no more than that")
+    if phase.width:
+        head = config.hidden_size // config.num_attention_heads
+        if phase.width % head or phase.width > config.hidden_size:
+            raise DmnerError(
+                f"a student cannot be {phase.width} wide; give a multiple of {head}, {config.hidden_size} at most"
+            )
+        config.hidden_size, config.num_attention_heads = phase.width, phase.width // head
+    if phase.feed_forward:
+        weights |= _strongest_units(weights, phase.feed_forward)
+        config.intermediate_size = phase.feed_forward
+    if phase.pool_pieces:
+        setattr(config, POOLS_PIECES, True)
+
+    def source(name: str) -> str:
+        return re.sub(
+            r"(?<=\.)\d+(?=\.)", lambda n: str((int(n[0]) + 1) * depth // layers - 1), f".{name}", count=1
+        )[1:]
+
+    student = new_encoder(config)
+    _inherit(student, {name: weights.get(source(name), weights.get(name)) for name in student.state_dict()})
+    return student
+
+
+def _strongest_units(weights: Weights, count: int) -> Weights:
+    """The feed-forward layers, cut down to the units with the largest weights in and out."""
+    layers = [name.removesuffix(f"{_WIDENING}bias") for name in weights if name.endswith(f"{_WIDENING}bias")]
+    if not layers:
+        raise DmnerError("the teacher's feed-forward layers are not laid out as BERT's; leave their width be")
+    cut = {}
+    for layer in layers:
+        names = f"{layer}{_WIDENING}weight", f"{layer}{_WIDENING}bias", f"{layer}{_NARROWING}weight"
+        inward, bias, outward = (weights[name] for name in names)
+        if count > len(bias):
+            raise DmnerError(
+                f"the teacher has only {len(bias)} feed-forward units; ask for no more than that"
+            )
+        kept = (inward.norm(dim=1) * outward.norm(dim=0)).topk(count).indices.sort().values
+        cut.update(zip(names, (inward[kept], bias[kept], outward[:, kept]), strict=True))
+    return cut
