@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import time
+from collections import Counter
 from dataclasses import replace
 
 import onnx
@@ -16,9 +17,11 @@ from dmner_cli.detection.folder import ModelFolder, find_folder
 from dmner_cli.errors import DmnerError
 from dmner_cli.loading import load_detector
 from dmner_cli.training.device import choose_device
+from dmner_cli.training.examples import collate, make_examples
 from dmner_cli.training.export import load_model
 from dmner_cli.training.recipe import Corpus, Phase, Recipe, load_recipe
 from dmner_cli.training.run import train
+from dmner_cli.training.students import student_of
 from dmner_cli.training.swapping import swapped
 
 SENTENCE = "Only quetrix can ease marsh cough in adults ."
@@ -83,8 +86,8 @@ def test_any_encoder_trains_and_comes_back_from_its_graph(fit, tmp_path, kind):
     document = model.text.encode({"text": SENTENCE})
     inputs = model.text.inputs(document, document.windows[0])
     pieces, features, words = (torch.from_numpy(part)[None] for part in inputs)
-    scores = model.tagger.eval()(pieces, features.float(), words)[0][0].detach().numpy()
-    assert scores == pytest.approx(folder.detector().network(inputs), abs=0.3)
+    scores = model.tagger.eval()(pieces, features.float(), words, torch.ones_like(pieces))[0][0]
+    assert scores.detach().numpy() == pytest.approx(folder.detector().network(inputs), abs=0.3)
 
 
 @pytest.mark.parametrize("name", ["trained", "default", "fast"])
@@ -218,6 +221,37 @@ def test_distill_halves_a_dmner_model_on_raw_text(trained, tmp_path):
     run_dmner("distill", "--teacher", trained[0], "-o", tmp_path / "student", *QUICK, stdin=text)
     assert found(tmp_path / "student") == BOTH
     assert load_model(ModelFolder.open(tmp_path / "student")).tagger.encoder.config.num_hidden_layers == 1
+
+
+def test_a_narrow_student_that_pools_pieces_detects_and_trains_further(fit, trained):
+    shape = {"objective": "distill", "width": 32, "feed_forward": 48, "pool_pieces": True, "epochs": 30}
+    student = fit(corpus(), shape, base=str(trained[0]))
+    assert found(student) == BOTH
+    config = load_model(ModelFolder.open(student)).tagger.encoder.config
+    assert (config.hidden_size, config.intermediate_size, config.pools_pieces) == (32, 48, True)
+    assert found(fit(corpus(), {"epochs": 1}, base=str(student))) == BOTH
+
+
+def test_pooling_reads_a_vector_a_word_whatever_the_padding(trained):
+    model = student_of(load_model(ModelFolder.open(trained[0])), Phase((), pool_pieces=True))
+    records = [{"text": "Unlisted wording"}, {"text": SENTENCE * 3}]
+    short, long = make_examples(records, model.text, model.scheme, 0, Counter())
+    lengths = []
+    model.tagger.encoder.register_forward_hook(lambda _, __, output: lengths.append(output[0].shape[1]))
+    alone, padded = (
+        model.tagger.eval()(*collate(batch, "cpu").inputs)[0] for batch in ([short], [short, long])
+    )
+    assert lengths[0] == 4 < len(short.inputs.pieces)
+    assert torch.allclose(alone[0], padded[0, :2], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [({"layers": 9}, "only 2 layers"), ({"width": 17}, "multiple of 32"), ({"feed_forward": 999}, "only 128")],
+)
+def test_a_student_must_fit_inside_its_teacher(trained, shape, message):
+    with pytest.raises(DmnerError, match=message):
+        student_of(load_model(ModelFolder.open(trained[0])), Phase((), **shape))
 
 
 @pytest.mark.parametrize(

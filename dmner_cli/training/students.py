@@ -41,7 +41,7 @@ def _smaller(encoder: Any, phase: Phase) -> Any:
         head = config.hidden_size // config.num_attention_heads
         if phase.width % head or phase.width > config.hidden_size:
             raise DmnerError(
-                f"a student cannot be {phase.width} wide; give a multiple of {head}, {config.hidden_size} at most"
+                f"no student can be {phase.width} wide; give a multiple of {head} up to {config.hidden_size}"
             )
         config.hidden_size, config.num_attention_heads = phase.width, phase.width // head
     if phase.feed_forward:
@@ -65,7 +65,7 @@ def _strongest_units(weights: Weights, count: int) -> Weights:
     layers = [name.removesuffix(f"{_WIDENING}bias") for name in weights if name.endswith(f"{_WIDENING}bias")]
     if not layers:
         raise DmnerError("the teacher's feed-forward layers are not laid out as BERT's; leave their width be")
-    cut = {}
+    cut: Weights = {}
     for layer in layers:
         names = f"{layer}{_WIDENING}weight", f"{layer}{_WIDENING}bias", f"{layer}{_NARROWING}weight"
         inward, bias, outward = (weights[name] for name in names)
