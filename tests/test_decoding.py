@@ -10,10 +10,12 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from dmner_cli.detection.context import harmonise
 from dmner_cli.detection.decoding import Found, decode_spans, decode_tags
-from dmner_cli.detection.edges import mend
+from dmner_cli.detection.edges import grow, mend
 from dmner_cli.detection.encoding import MARGIN, TextEncoder
-from dmner_cli.detection.lexicon import EMPTY
+from dmner_cli.detection.lexicon import EMPTY, Lexicon
 from dmner_cli.detection.shapes import find_variant_patterns
+from dmner_cli.detection.wording import complete_variants
+from dmner_cli.records import Entry
 from dmner_cli.training.heads import FlatHead, Labels, SpanHead
 
 
@@ -141,3 +143,62 @@ def test_mending_and_agreement_leave_no_overlap(encoder, words, seed):
     found = harmonise(document, mend(document, list(decode_tags(scores, document.opens_passage))))
     edges = [-1, *(edge for span in found for edge in (span.first, span.last + 0.5)), len(words)]
     assert edges == sorted(edges)
+
+
+def texts(document, found):
+    return [document.text[document.starts[span.first] : document.ends[span.last]] for span in found]
+
+
+def listing(encoder, *names):
+    return TextEncoder(encoder.tokenizer, Lexicon.from_entries(Entry(name, "Gene") for name in names), 16)
+
+
+@pytest.mark.parametrize(
+    ("tagged", "grown"),
+    [
+        ([(1, 2, 0, 0.7)], ["ferritin light chain"]),
+        ([(1, 1, 1, 0.99), (3, 3, 0, 0.4)], ["ferritin light chain"]),
+        ([(1, 2, 0, 0.95)], ["ferritin light"]),
+        ([(1, 2, 1, 0.7)], ["ferritin light"]),
+        ([(1, 1, 0, 0.7), (3, 4, 1, 0.7)], ["ferritin", "chain loss"]),
+    ],
+)
+def test_a_doubtful_span_grows_to_the_listed_name_of_its_type(encoder, tagged, grown):
+    document = listing(encoder, "ferritin light chain").encode({"text": "a ferritin light chain loss"})
+    assert texts(document, grow(document, [Found(*span) for span in tagged], ["Gene", "Disease"])) == grown
+
+
+@given(st.lists(st.sampled_from(["ab", "cd", "ef", "-"]), min_size=1, max_size=14), st.integers(0, 999))
+def test_growing_leaves_no_overlap(encoder, words, seed):
+    document = listing(encoder, "ab cd", "cd ef ab", "ef ef", "cd").encode({"text": " ".join(words)})
+    scores = np.random.default_rng(seed).normal(size=(len(words), 5)).astype(np.float32)
+    found = grow(document, list(decode_tags(scores, document.opens_passage)), ["Gene", "Disease"])
+    edges = [-1, *(edge for span in found for edge in (span.first, span.last + 0.5)), len(words)]
+    assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        "lysine to glutamic acid substitution at codon 41",
+        "C-to-T transition at nucleotide position 2077",
+        "tyrosine (Y) by a stop codon at residue 9",
+        "G-->A at -77",
+        "leucine 88 to proline",
+        "-590 C/T",
+        "IVS4+12(A/G)",
+        "14-bp deletion",
+    ],
+)
+def test_a_variant_that_is_spelt_out_is_tagged_whole(encoder, variant):
+    document = encoder.encode({"text": f"rs1 and {variant} differ, from 1 to 2 at position 3."})
+    for part in [], [Found(2, 2, 1, 0.6)]:
+        assert texts(document, complete_variants(document, [Found(0, 0, 0, 0.9), *part], 0)) == [
+            "rs1",
+            variant,
+        ]
+
+
+def test_a_longer_variant_is_not_cut_down_to_a_known_wording(encoder):
+    document = encoder.encode({"text": "a 14-bp deletion in exon 2"})
+    assert complete_variants(document, [Found(1, 7, 0, 0.9)], 0) == [Found(1, 7, 0, 0.9)]

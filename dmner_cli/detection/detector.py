@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from dmner_cli.detection.context import harmonise
-from dmner_cli.detection.decoding import Scores, decode_spans, decode_tags
-from dmner_cli.detection.edges import mend
+from dmner_cli.detection.decoding import Found, Scores, decode_spans, decode_tags
+from dmner_cli.detection.edges import grow, mend
 from dmner_cli.detection.encoding import Document, Inputs, TextEncoder
+from dmner_cli.detection.wording import complete_variants
 from dmner_cli.records import Entity, Record
 
 Head = Literal["flat", "span"]
@@ -35,7 +36,7 @@ class Scheme:
             found = list(decode_spans(scores, document.opens_passage))
         else:
             found = list(decode_tags(scores, document.opens_passage))
-            found = harmonise(document, mend(document, found)) if self.context else found
+            found = self._settled(document, found) if self.context else found
         entities = []
         for first, last, kind, score in found:
             start, end = int(document.starts[first]), int(document.ends[last])
@@ -45,6 +46,12 @@ class Scheme:
             entity["score"] = min(round(score, 3), _SUREST)
             entities.append(entity)
         return entities
+
+    def _settled(self, document: Document, found: list[Found]) -> list[Found]:
+        found = harmonise(document, mend(document, grow(document, found, self.types)))
+        if "Variant" in self.types:
+            return complete_variants(document, found, self.types.index("Variant"))
+        return found
 
 
 @dataclass(frozen=True)

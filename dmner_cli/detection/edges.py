@@ -1,4 +1,6 @@
-"""Mend the edges that word-by-word tags leave: half a pair of brackets, or a dangling "and"."""
+"""Mend the edges that word-by-word tags leave: part of a name, half a bracket, or a dangling "and"."""
+
+from collections.abc import Sequence
 
 from dmner_cli.detection.decoding import Found
 from dmner_cli.detection.encoding import Document
@@ -8,6 +10,30 @@ _NEVER_AT_AN_EDGE = {"and", "or", "of", "the", "to", "into", "with", ",", ";", "
 _NEVER_FIRST = _NEVER_AT_AN_EDGE | {")", "]"}
 _NEVER_LAST = _NEVER_AT_AN_EDGE | {"(", "["}
 _LOWEST_SCORE = 0.5  # Chosen on BioRED dev, where it also balances precision and recall.
+_SURE = 0.9
+_GROWN_SCORE = 0.6
+
+
+def grow(document: Document, found: list[Found], types: Sequence[str]) -> list[Found]:
+    """Widen a doubtful span to the lexicon's name of its type that holds it. `found` must be in order."""
+    grown: list[Found] = []
+    for number, span in enumerate(found):
+        if grown and span.last <= grown[-1].last:
+            continue
+        name = document.listed_name(span.first, types[span.kind]) if span.score < _SURE else None
+        if name and {"(", ")", ","}.isdisjoint(document.words[name]):
+            first, last = name.start, name.stop - 1
+            # Spans have a word each at least, so no others can reach the name.
+            near = (*grown[-len(document.words[name]) :], *found[number : number + name.stop - first])
+            inside = [other for other in near if other.last >= first and other.first <= last]
+            fits = all(other.first >= first and other.last <= last for other in inside)
+            if fits and not document.opens_passage[first + 1 : last + 1].any():
+                while grown and grown[-1].first >= first:
+                    grown.pop()
+                score = max(_GROWN_SCORE, *(other.score for other in inside if other.kind == span.kind))
+                span = Found(first, last, span.kind, score)
+        grown.append(span)
+    return grown
 
 
 def mend(document: Document, found: list[Found]) -> list[Found]:

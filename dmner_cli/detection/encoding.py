@@ -67,6 +67,22 @@ class Document:
     edges: NDArray[np.int64]
     windows: list[Window]
     definitions: list[Definition]
+    lexicon_types: tuple[str, ...]
+
+    def listed_name(self, word: int, kind: str) -> slice | None:
+        """The words of the longest name of this type in the lexicon, if one of several words holds `word`."""
+        if kind not in self.lexicon_types:
+            return None
+        column = LEXICON_COLUMN + FEATURES_PER_TYPE * self.lexicon_types.index(kind) + marks.LONGEST
+        places = self.features[:, column : column + marks.LONGEST]
+        if not places[word, marks.FIRST :].any():
+            return None
+        first = last = word
+        while not places[first, marks.FIRST]:
+            first -= 1
+        while last == first or not places[last, marks.LAST]:
+            last += 1
+        return slice(first, last + 1)
 
     def words_in(self, start: int, end: int) -> slice:
         """The words that overlap a span of the text."""
@@ -137,6 +153,7 @@ class TextEncoder:
             edges=np.array(edges, np.int64),
             windows=list(_pack(edges, [*sentences, len(words)], self.window)),
             definitions=find_definitions(text),
+            lexicon_types=self.lexicon.types,
         )
         if words:
             self._fill_features(document, b"".join(shapes), hashes)

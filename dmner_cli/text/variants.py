@@ -32,8 +32,8 @@ _AMINO_ACIDS = {
     "X": "Ter stop term termination nonsense amber ochre opal",
 }
 THREE_LETTERS = {letter: names.split()[0] for letter, names in _AMINO_ACIDS.items()}
-_RESIDUES = {name.lower(): letter for letter, names in _AMINO_ACIDS.items() for name in names.split()}
-_BASES = {
+RESIDUES = {name.lower(): letter for letter, names in _AMINO_ACIDS.items() for name in names.split()}
+BASES = {
     name: names[0].upper()
     for names in ("adenine adenosine", "cytosine cytidine", "guanine guanosine", "thymine thymidine")
     for name in names.split()
@@ -87,7 +87,7 @@ def rs_numbers(mention: str) -> list[str]:
 
 
 def _three(residue: str) -> str:
-    return THREE_LETTERS[_RESIDUES.get(residue.lower(), residue)]
+    return THREE_LETTERS[RESIDUES.get(residue.lower(), residue)]
 
 
 def _protein_edit(compact: str) -> str | None:
@@ -99,7 +99,7 @@ def _protein_edit(compact: str) -> str | None:
     if edit := _PROTEIN_EDIT.fullmatch(compact):
         site = f"{_three(edit[1])}{edit[2]}" + (f"_{_three(edit[3])}{edit[4]}" if edit[3] else "")
         residues = re.findall("[A-Z][a-z]{2}|[A-Z]", edit[6]) if "ins" in edit[5] else []
-        if all(residue.lower() in _RESIDUES or residue in THREE_LETTERS for residue in residues):
+        if all(residue.lower() in RESIDUES or residue in THREE_LETTERS for residue in residues):
             return f"p.{site}{edit[5]}{''.join(map(_three, residues))}"
     return None
 
@@ -154,11 +154,11 @@ def _substitution(text: str, prefix: str, context: str) -> str | None:
         word = token[0]
         if token["position"]:
             positions.append(word.replace(" ", ""))
-        elif word.lower() in _RESIDUES:
-            residues.append(_RESIDUES[word.lower()])
+        elif word.lower() in RESIDUES:
+            residues.append(RESIDUES[word.lower()])
             letters.append(residues[-1])
-        elif word.lower() in _BASES:
-            letters.append(_BASES[word.lower()])
+        elif word.lower() in BASES:
+            letters.append(BASES[word.lower()])
         elif word in _CODONS:
             codons.append(word)
         elif (
