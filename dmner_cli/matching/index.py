@@ -10,6 +10,7 @@ encoder/        the name encoder, unless it is on the Hugging Face hub
 """
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -17,7 +18,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.matching.encoders import Encoder, stored_encoder
@@ -29,6 +29,7 @@ from dmner_cli.storage import check_version
 FORMAT_VERSION = 1
 MANIFEST = "index.json"
 _MOST_HOMONYMS = 2000
+_FEW_HASHES = 8
 
 
 class DamagedIndex(DmnerError):
@@ -95,8 +96,9 @@ class Index:
         if file.stat().st_size != expected[0] or (not size_only and fingerprint(file) != expected):
             raise DamagedIndex(self.path, f"{name} is not as it was written")
 
-    def _array(self, name: str) -> NDArray[Any]:
-        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r"))
+    def _array(self, name: str) -> memoryview:
+        """A view, since that gives single numbers several times faster than numpy does."""
+        return np.load(self.path / f"{name}.npy", mmap_mode="r").data  # type: ignore[no-any-return]
 
     def _bytes(self, name: str) -> memoryview:
         return np.memmap(self.path / f"{name}.bin", mode="r").data
@@ -106,22 +108,22 @@ class Index:
         return stored_encoder(self.path / "encoder", self._encoder_description)
 
     def name(self, entry: int) -> str:
-        return str(self._names[self._name_edges.item(entry) : self._name_edges.item(entry + 1)], "utf-8")
+        return str(self._names[self._name_edges[entry] : self._name_edges[entry + 1]], "utf-8")
 
     def concept(self, entry: int) -> Concept:
-        return self._concept(self._name_concepts.item(entry))
+        return self._concept(self._name_concepts[entry])
 
     def _read_concept(self, number: int) -> Concept:
-        row = self._concepts[self._concept_edges.item(number) : self._concept_edges.item(number + 1)]
+        row = self._concepts[self._concept_edges[number] : self._concept_edges[number + 1]]
         kind, identifier, taxon, xrefs = orjson.loads(row)
-        first, end = self._member_edges[number : number + 2].tolist()
+        first, end = self._member_edges[number], self._member_edges[number + 1]
         return Concept(
-            number, self.name(self._members.item(first)), kind, identifier, taxon, tuple(xrefs), end - first
+            number, self.name(self._members[first]), kind, identifier, taxon, tuple(xrefs), end - first
         )
 
     def synonyms(self, concept: Concept, most: int) -> list[str]:
-        first = self._member_edges.item(concept.number)
-        return [self.name(entry) for entry in self._members[first : first + min(most, concept.size)].tolist()]
+        first = self._member_edges[concept.number]
+        return [self.name(entry) for entry in self._members[first : first + min(most, concept.size)]]
 
     def entries(self) -> Iterator[Entry]:
         for entry in range(len(self._name_concepts)):
@@ -130,15 +132,15 @@ class Index:
 
     def look_up(self, hashes: Sequence[int]) -> list[int]:
         """The entries that have any of these values of `name_hash`."""
-        wanted = np.array(hashes, np.int64)
-        entries: list[int] = []
-        starts, ends = (
-            self._keys.searchsorted(wanted).tolist(),
-            self._keys.searchsorted(wanted, "right").tolist(),
-        )
-        for start, end in zip(starts, ends, strict=True):
-            if end > start:
-                entries += self._key_entries[start : min(end, start + _MOST_HOMONYMS)].tolist()
+        keys, entries = self._keys, list[int]()
+        if len(hashes) > _FEW_HASHES:  # Of many guesses few are there, and numpy sifts them faster.
+            held, guesses = np.asarray(keys), np.array(hashes, np.int64)
+            hashes = guesses[held.take(held.searchsorted(guesses), mode="clip") == guesses].tolist()
+        for wanted in hashes:
+            start = end = bisect_left(keys, wanted)
+            while end < len(keys) and keys[end] == wanted and end - start < _MOST_HOMONYMS:
+                end += 1
+            entries += self._key_entries[start:end]
         return entries
 
     def search(self, vector: Vectors, kind: str, count: int) -> list[tuple[int, float]]:

@@ -52,6 +52,11 @@ class _Mention:
     hits: list[Hit] = field(default_factory=list)
 
 
+@lru_cache(_CACHED)
+def _word_keys(word: str) -> tuple[str, str]:
+    return name_key(word), name_key(singular(word))
+
+
 class Matcher:
     """Links records against a stack of indexes, of which the first wins ties."""
 
@@ -61,6 +66,7 @@ class Matcher:
         self._find = lru_cache(_CACHED)(
             partial(ranking.find, self._search, min_similarity=options.min_similarity)
         )
+        self._meanings = lru_cache(_CACHED)(self._find_meanings)
         self._nearest_type = lru_cache(_CACHED)(partial(rules.nearest_type, self._search))
         if options.rule == "nearest":
             self._check_types()
@@ -150,11 +156,14 @@ class Matcher:
         )
 
     def _mention(self, entity: Entity, name: str) -> _Mention:
-        kind, written = entity["type"], " ".join(entity["text"][:_LONGEST_NAME].split())
+        written = " ".join(entity["text"][:_LONGEST_NAME].split())
+        return _Mention(entity, name, self._meanings(name, written, entity["type"]))
+
+    def _find_meanings(self, name: str, written: str, kind: str) -> list[Found]:
         parts = self._parts(name, kind)
-        if name != written and len(parts) < 2 and (symbol := self._find(written, kind)).is_exact:
-            parts = self._reconciled(symbol, parts, name, kind)
-        return _Mention(entity, name, parts)
+        if name != written and len(parts) < 2 and self._search.respelt(written, kind)[1]:
+            return self._reconciled(self._find(written, kind), parts, name, kind)
+        return parts
 
     def _reconciled(self, symbol: Found, parts: list[Found], name: str, kind: str) -> list[Found]:
         """What a short form means when it is in the dictionary too. Its long form `name` gave `parts`."""
@@ -186,7 +195,7 @@ class Matcher:
     def _link(self, text: str, mentions: list[_Mention]) -> None:
         @cache
         def words() -> set[str]:
-            return {name_key(form) for word in set(_WORD.findall(text)) for form in (word, singular(word))}
+            return set().union(*map(_word_keys, _WORD.findall(text)))
 
         certain: set[str] = set()
         for part in (part for mention in mentions for part in mention.parts if part.is_exact):
@@ -249,8 +258,7 @@ class Matcher:
                     key = name_key(singular(" ".join(words[cut:])))
                     fuller.setdefault(key, {})[mention.hits[0].concept.id] = mention.hits[0]
         for mention in mentions:
-            species = fuller.get(name_key(singular(mention.name)), {})
-            if not mention.hits and len(species) == 1:
+            if not mention.hits and len(species := fuller.get(name_key(singular(mention.name)), {})) == 1:
                 self._describe(mention, list(species.values()))
 
     def _in_species(self, hit: Hit, taxon: str | None) -> Hit:

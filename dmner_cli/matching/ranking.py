@@ -18,7 +18,7 @@ _NUMBERED_TYPES = ("Gene", "CellLine", "Chemical", "Species", "Variant")
 _RARE = ("MESH:C", "OMIM:")
 _IN_DOCUMENT = 0.07
 """What a near concept gains when the document also names it exactly."""
-_MOST_SYNONYMS = 40
+_MOST_HOMONYMS = 40
 _MOUSE_STYLE = re.compile(r"[A-Z][a-z][a-z\d]{1,8}|[a-z]{2}[a-z\d]{1,3}")
 
 
@@ -73,8 +73,10 @@ def find(search: Search, name: str, kind: str, min_similarity: float | None) -> 
         return Found(name, [], False, 0.0)
     if hits := [hit for hit in search.corrected(name, kind) if hit.similarity >= (min_similarity or -1)]:
         return Found(name, hits, False, 0.95)
-    scored = reranked(name, search.near(name, kind))
     threshold = _THRESHOLDS.get(kind, _OTHER_THRESHOLD)
+    # In these types no score exceeds the similarity, so the further names could never be chosen.
+    bounded = kind in _NUMBERED_TYPES and min_similarity is None
+    scored = reranked(name, search.near(name, kind, least=threshold - _IN_DOCUMENT - 0.001 if bounded else -2.0))
     if min_similarity is not None:
         threshold, scored = -math.inf, [pair for pair in scored if pair[1].similarity >= min_similarity]
     best = scored[0][0] if scored else -1.0
@@ -89,6 +91,8 @@ def find(search: Search, name: str, kind: str, min_similarity: float | None) -> 
 
 def in_context(found: Found, certain: Collection[str]) -> Found:
     """Prefer a runner-up that the document names exactly elsewhere."""
+    if not found.runners_up:
+        return found
     named = next((hit for _, hit in found.runners_up if hit.concept.id in certain), None)
     return found._replace(hits=[named]) if named else found
 
@@ -96,7 +100,7 @@ def in_context(found: Found, certain: Collection[str]) -> Found:
 class Context(NamedTuple):
     """What a document offers for settling a name that several concepts share."""
 
-    words: Callable[[], Collection[str]]
+    words: Callable[[], set[str]]
     """The `name_key` of each of its words."""
     certain: Collection[str]
     """The IDs that its unambiguous mentions have."""
@@ -105,18 +109,18 @@ class Context(NamedTuple):
 def _support(search: Search, hit: Hit, name: str, context: Context) -> float:
     """How fully the document spells out another of the concept's names, from 0 to 1."""
     words, own, best = context.words(), name_key(name), 0.0
-    for synonym in search.indexes[hit.dictionary].synonyms(hit.concept, _MOST_SYNONYMS):
-        parts = [
-            key for key in map(name_key, synonym.replace("-", " ").split()) if len(key) > 3 and key != own
-        ]
-        if parts and name_key(synonym) != own:
-            present = sum(part in words for part in parts)
-            best = max(best, (present / len(parts)) ** 2 * min(1, 0.4 + 0.3 * present))
+    for synonym, keys in search.worded_synonyms(hit.dictionary, hit.concept):
+        if synonym != own and not words.isdisjoint(keys):
+            parts = [key for key in keys if key != own]
+            if present := sum(part in words for part in parts):
+                best = max(best, (present / len(parts)) ** 2 * min(1, 0.4 + 0.3 * present))
     return best
 
 
 def settle(search: Search, found: Found, taxon: str | None, context: Context) -> Hit:
     """Choose among equal fits: by dictionary, species, context, letter case, preferred name and renown."""
+    if len(found.hits) == 1:
+        return found.hits[0]
     hits = [hit for hit in found.hits if hit.concept.id] or found.hits
     hits = [hit for hit in hits if hit.dictionary == hits[0].dictionary]
     if taxon:
@@ -142,4 +146,4 @@ def settle(search: Search, found: Found, taxon: str | None, context: Context) ->
             + 2.0 * (hit.concept.id in MODEL_TAXA)
         )
 
-    return max(hits[:_MOST_SYNONYMS], key=merit)
+    return max(hits[:_MOST_HOMONYMS], key=merit)

@@ -1,15 +1,16 @@
 """Find a name's candidates in a stack of dictionaries, with no regard to any document."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from dmner_cli.matching.index import Concept, Index
 from dmner_cli.matching.subwords import Vectors
-from dmner_cli.text.names import WORDY, key_hash, name_hash, singular
+from dmner_cli.text.names import WORDY, key_hash, name_hash, name_key, singular
 from dmner_cli.text.spellings import misspelt_keys, spellings
 
 _NEIGHBOURS = 16
+_MOST_SYNONYMS = 40
 _CACHED = 1 << 14
 _SYMBOLIC_TYPES = ("Gene", "CellLine", "Variant")
 
@@ -40,19 +41,14 @@ class Search:
         self.types = list(dict.fromkeys(kind for index in indexes for kind in index.types))
         self.exact = lru_cache(_CACHED)(self._exact)
         self.respelt = lru_cache(_CACHED)(self._respelt)
-        self._vector = lru_cache(256)(self._encode)
-
-    def _hits(self, dictionary: int, entries: Iterable[int], similarity: float = 1.0) -> list[Hit]:
-        index = self.indexes[dictionary]
-        return [
-            Hit(dictionary, entry, index.name(entry), index.concept(entry), similarity) for entry in entries
-        ]
+        self._vector = lru_cache(_CACHED // 4)(self._encode)
+        self.worded_synonyms = lru_cache(_CACHED // 4)(self._worded_synonyms)
 
     def _look_up(self, hashes: Sequence[int]) -> list[Hit]:
         return [
-            hit
+            Hit(number, entry, index.name(entry), index.concept(entry), 1.0)
             for number, index in enumerate(self.indexes)
-            for hit in self._hits(number, sorted(index.look_up(hashes)))
+            for entry in sorted(index.look_up(hashes))
         ]
 
     def _encode(self, dictionary: int, name: str) -> Vectors:
@@ -96,26 +92,34 @@ class Search:
             if hit.concept.type == kind
         ]
 
-    def near(self, name: str, kind: str, count: int = _NEIGHBOURS) -> list[Hit]:
-        """The entries with a type's nearest names, the nearest first."""
+    def near(self, name: str, kind: str, count: int = _NEIGHBOURS, least: float = -2.0) -> list[Hit]:
+        """The entries with a type's nearest names, the nearest first, down to a similarity of `least`."""
         hits = []
         for number, index in enumerate(self.indexes):
             if kind in index.types:
                 for entry, cosine in index.search(self._vector(number, name), kind, count):
-                    similarity = min(round(cosine, 5), 1.0)
-                    homonyms = self.exact(index.name(entry))
-                    hits += [Hit(*hit[:4], similarity) for hit in homonyms if hit.dictionary == number]
-        hits = [hit for hit in hits if hit.concept.type == kind]
+                    if (similarity := min(round(cosine, 5), 1.0)) < least:
+                        break
+                    for homonym in index.look_up([name_hash(index.name(entry))]):
+                        if (concept := index.concept(homonym)).type == kind:
+                            hits.append(Hit(number, homonym, index.name(homonym), concept, similarity))
         return sorted(hits, key=lambda hit: (-hit.similarity, hit.dictionary, hit.entry))
 
     def resembles(self, name: str, hit: Hit, cosine: float) -> bool:
         """Whether a name is this near one of the concept's full names, or there are none to gainsay it."""
-        index = self.indexes[hit.dictionary]
-        full = [other for other in index.synonyms(hit.concept, _NEIGHBOURS) if WORDY.search(other)]
-        return (
-            not full
-            or float((index.encoder.encode(full) @ self._vector(hit.dictionary, name)).max()) >= cosine
+        synonyms = self.indexes[hit.dictionary].synonyms(hit.concept, _NEIGHBOURS)
+        full = [other for other in synonyms if WORDY.search(other)]
+        return not full or any(
+            self._vector(hit.dictionary, other) @ self._vector(hit.dictionary, name) >= cosine for other in full
         )
+
+    def _worded_synonyms(self, dictionary: int, concept: Concept) -> list[tuple[str, list[str]]]:
+        """The `name_key` of each of a concept's first names that has long words, and those words' keys."""
+        return [
+            (name_key(synonym), keys)
+            for synonym in self.indexes[dictionary].synonyms(concept, _MOST_SYNONYMS)
+            if (keys := [key for key in map(name_key, synonym.replace("-", " ").split()) if len(key) > 3])
+        ]
 
     def nearest(self, name: str, kinds: Sequence[str]) -> Hit | None:
         """The nearest entry of these types. Of equals, one spelt just as the name is, and then the first."""

@@ -11,6 +11,7 @@ from dmner_cli.text.words import split_atoms
 
 WORDY = re.compile(r"[a-z]{4}")
 """Found in a name that is made of words, and not in a symbol."""
+_EMPTY_HASH = blake2b(digest_size=8)
 _POSSESSIVE = re.compile(r"['’′`](?<=[^\W\d].)s\b")
 
 
@@ -44,8 +45,9 @@ def name_hash(name: str) -> int:
 
 
 def key_hash(key: str) -> int:
-    digest = blake2b(key.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, "little") >> 1
+    state = _EMPTY_HASH.copy()  # Quicker than a new one.
+    state.update(key.encode("utf-8", "replace"))
+    return int.from_bytes(state.digest(), "little") >> 1
 
 
 def singular(word: str) -> str:
