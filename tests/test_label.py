@@ -72,6 +72,11 @@ def test_an_other_entry_is_neither_trusted_nor_unknown():
     assert shown(record) == ([], [])
 
 
+def test_a_function_word_is_no_name_unless_it_is_in_capitals():
+    names = [Entry("or", "Chemical"), Entry("In", "Chemical"), Entry("all", "Disease")]
+    assert shown(label("In all or some, ALL returned.", names)) == ([("ALL", "Disease")], [])
+
+
 def test_gold_wins():
     gold = [{"start": 0, "end": 13, "type": "Complex", "note": "mine"}]
     text = "IL-6 receptor, IL-6 and cancer"
@@ -120,6 +125,31 @@ def test_the_command(tmp_path):
     ]
     assert run_dmner(*command, stdin=first.stdout).records == first.records
     assert run_dmner(*command).stdout == b""
+
+
+def test_a_large_dictionary_is_cached_by_content_and_finds_what_a_small_one_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "a cache?"))
+    rows = (
+        "lung\tAnatomy\nlung cancer type 2\tDisease\tX:2\nWAS\tGene\tG:1\nIL6\tGene\tG:2\nIL-6\tGene\tG:3\n"
+    )
+    small, large = tmp_path / "small.tsv", tmp_path / "large.tsv"
+    small.write_text(rows)
+    large.write_text(rows + "".join(f"lungfish {number}\tGene\n" for number in range(50_000)))
+
+    def labelled(dictionary):
+        text = "Lung cancer type 1, lung cancer type 2, Was, WAS, il 6 and gout."
+        return run_dmner("label", "-d", dictionary, stdin=text).records[0]
+
+    expected = labelled(small)
+    assert [name for name, _ in shown(expected)[0]] == ["Lung", "lung cancer type 2", "WAS", "il 6"]
+    assert labelled(large) == expected
+    (cached,) = tmp_path.rglob("*.sqlite")
+    written = cached.stat().st_mtime_ns
+    assert labelled(large) == expected and cached.stat().st_mtime_ns == written
+    cached.write_bytes(cached.read_bytes()[:100_000])
+    assert labelled(large) == expected
+    large.write_text(large.read_text() + "gout\tDisease\n")
+    assert shown(labelled(large))[0][-1] == ("gout", "Disease")
 
 
 def test_nothing_to_label_from(tmp_path):

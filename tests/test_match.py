@@ -1,7 +1,10 @@
+import json
 import re
+import select
+import subprocess
 
 import pytest
-from conftest import jsonl, run_dmner
+from conftest import DMNER, jsonl, run_dmner
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -199,6 +202,19 @@ def test_match_replaces_only_its_own_fields(default):
     }
     assert len({candidate["id"] for candidate in gout["candidates"]}) == 3
     assert run_dmner("match", "--top-k", 3, stdin=first.stdout).stdout == first.stdout
+
+
+def test_an_open_pipeline_answers_each_line(default):
+    pipes = {"stdout": subprocess.PIPE, "bufsize": 0}
+    with (
+        subprocess.Popen([*DMNER, "detect"], stdin=subprocess.PIPE, **pipes) as detect,
+        subprocess.Popen([*DMNER, "match"], stdin=detect.stdout, **pipes) as match,
+        detect.stdin,
+    ):
+        for name, identifier in ("asthma", "MESH:D001249"), ("psoriasis", "MESH:D011565"):
+            detect.stdin.write(f"She has {name}.\n".encode())
+            assert select.select([match.stdout], [], [], 60)[0], "no answer while the input is open"
+            assert [each["ids"] for each in json.loads(match.stdout.readline())["entities"]] == [[identifier]]
 
 
 def test_names_links_a_column_row_for_row(default):

@@ -7,6 +7,7 @@ from dmner_cli.commands.entry_lists import read_entries
 from dmner_cli.commands.streams import Files, reads_records, write_records
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
+from dmner_cli.records import OTHER
 from dmner_cli.storage import cache_folder
 
 
@@ -65,6 +66,7 @@ def label(
       dmner label abstracts.txt -d organs.txt --type Anatomy --phrases > weak.jsonl
     """
     from dmner_cli.labelling.chat import KEY_VARIABLE, ChatServer
+    from dmner_cli.labelling.finders import cached_finder
     from dmner_cli.labelling.llm import ModelLabeller
     from dmner_cli.labelling.weak import Labeller, with_phrases
 
@@ -80,8 +82,17 @@ def label(
 
     if "-" in [*(dictionary or ()), *(unknown or ())] and "-" in map(str, files or "-"):
         raise UsageError("the names and the documents cannot both come from standard input; name a file")
-    trusted = read_entries(dictionary, reading.type_map, default_type)
-    labeller = Labeller(trusted, read_entries(unknown, reading.type_map, "Any"), abbreviations=abbreviations)
+    trusted = cached_finder(
+        dictionary or (),
+        ("trusted", reading.type_map, default_type),
+        lambda: read_entries(dictionary, reading.type_map, default_type),
+    )
+    doubted = cached_finder(
+        unknown or (),
+        ("unknown", reading.type_map),
+        lambda: [entry for entry in read_entries(unknown, reading.type_map, "Any") if entry.type != OTHER],
+    )
+    labeller = Labeller(trusted, doubted, abbreviations=abbreviations)
     records = map(labeller.label, read_records(files or (), reading))
     mined = with_phrases(records) if phrases else records
     write_records(model.label(mined) if model else mined)

@@ -6,18 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from dmner_cli.records import Record
 from dmner_cli.text.passages import stretches
-from dmner_cli.text.words import fold, split_words
+from dmner_cli.text.words import FUNCTION_WORDS, fold, split_words
 
-_FUNCTION_WORDS = frozenset(
-    """
-    a about above after against all also although among an and any are as at be because been before being
-    between both but by can could did do does due during each either few for from had has have he her here
-    his how however i if in into is it its less many may might more most much must neither no nor not of on
-    only or other our over per several she should since so some such than that the their them then there
-    these they this those though three through thus to two under until up upon us very via was we were what
-    when where whereas whether which while who whom whose will with within without would
-    """.split()  # noqa: SIM905
-)
 _LONGEST = 4
 _MIN_COUNT = 3
 _MIN_COHESION = 0.7
@@ -31,7 +21,7 @@ def _runs(text: str, start: int, end: int) -> Iterator[list[tuple[int, int, str]
     run: list[tuple[int, int, str]] = []
     for first, last in split_words(text, start, end):
         word = fold(text[first:last]).lower()
-        if word[:1].isalnum() and not word.isdigit() and word not in _FUNCTION_WORDS:
+        if word[:1].isalnum() and not word.isdigit() and word not in FUNCTION_WORDS:
             run.append((first, last, word))
         elif run:
             yield run

@@ -9,8 +9,10 @@ from dmner_cli.labelling.phrases import PhraseMiner
 from dmner_cli.records import OTHER, Entity, Entry, Record, in_order
 from dmner_cli.text.abbreviations import find_definitions
 from dmner_cli.text.finder import NameFinder
+from dmner_cli.text.words import FUNCTION_WORDS
 
 Offsets = tuple[int, int]
+_NEVER_NAMES = FUNCTION_WORDS | {word.title() for word in FUNCTION_WORDS}
 
 
 class _Cover:
@@ -39,24 +41,30 @@ class Labeller:
     """
 
     def __init__(
-        self, trusted: Iterable[Entry] = (), unknown: Iterable[Entry] = (), *, abbreviations: bool = False
+        self,
+        trusted: Iterable[Entry] | NameFinder = (),
+        unknown: Iterable[Entry] | NameFinder = (),
+        *,
+        abbreviations: bool = False,
     ) -> None:
-        entries = list(trusted)
-        self._types = {entry.type for entry in entries} - {OTHER}
-        self._trusted = NameFinder(entries)
-        self._unknown = NameFinder(entry for entry in unknown if entry.type != OTHER)
+        if not isinstance(unknown, NameFinder):
+            unknown = NameFinder(entry for entry in unknown if entry.type != OTHER)
+        self._trusted = trusted if isinstance(trusted, NameFinder) else NameFinder(trusted)
+        self._unknown = unknown
+        self._types = self._trusted.types - {OTHER}
         self._abbreviations = abbreviations
 
     def label(self, record: Record) -> Record:
         text, gold = record["text"], record.get("entities", [])
         complete = set(record.get("annotated_types", ()))
-        doubtful = {(start, end) for start, end, _ in self._unknown.find(record)}
-        matches = list(self._trusted.find(record))
-        longer = _Cover(len(text))
-        for span in doubtful - _inside_matches(doubtful, matches, len(text)):
-            longer.add(*span)
-        doubtful.update((start, end) for start, end, _ in matches if longer.touches(start, end))
-        matches = [match for match in matches if not longer.touches(*match[:2])]
+        doubtful = {(start, end) for start, end, _ in _names(self._unknown, record)}
+        matches = _names(self._trusted, record)
+        if doubtful:
+            longer = _Cover(len(text))
+            for span in doubtful - _inside_matches(doubtful, matches, len(text)):
+                longer.add(*span)
+            doubtful.update((start, end) for start, end, _ in matches if longer.touches(start, end))
+            matches = [match for match in matches if not longer.touches(*match[:2])]
         if self._abbreviations:
             short_forms, unexplained = _short_forms(record, matches)
             matches += short_forms
@@ -76,6 +84,12 @@ class Labeller:
             present = {entity["type"] for entity in gold if "type" in entity}
             labelled["annotated_types"] = sorted(self._types | (complete or present))
         return with_unknown(labelled, (span for span in doubtful if not denied.holds(*span)))
+
+
+def _names(finder: NameFinder, record: Record) -> list[tuple[int, int, Entry]]:
+    """A large dictionary lists "or" for gold and "In" for indium, which a text all but never means."""
+    text = record["text"]
+    return [match for match in finder.find(record) if text[match[0] : match[1]] not in _NEVER_NAMES]
 
 
 def _inside_matches(spans: set[Offsets], matches: list[tuple[int, int, Entry]], length: int) -> set[Offsets]:

@@ -13,7 +13,7 @@ from dmner_cli import __version__
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.matching.encoders import Encoder, load_encoder
-from dmner_cli.matching.index import FORMAT_VERSION, DamagedIndex, Index, is_index
+from dmner_cli.matching.index import FORMAT_VERSION, MANIFEST, DamagedIndex, Index, is_index
 from dmner_cli.records import Entry
 from dmner_cli.storage import cache_folder
 from dmner_cli.vocabularies.bundled import CORE, TAIL, read_bundled
@@ -89,16 +89,19 @@ def index_sources(sources: Sequence[str], path: Path, encoder: Encoder, options:
     build_index(at_least_one(), path, encoder, tail=_tail(sources, options), sources=names)
 
 
-def _cache_key(source: str, encoder: Encoder, options: SourceOptions) -> str:
+def cache_key(source: str, *settings: object) -> str:
+    """Changes with the content of a DICT, which must be no pipe, and with the `settings` of its use."""
     if source == DEFAULT:
         files = [CORE, TAIL]
+    elif is_index(Path(source)):
+        files = [Path(source) / MANIFEST]
     else:
         from dmner_cli.vocabularies.reading import semantic_types_file, vocabulary_files
 
         files = vocabulary_files(Path(source))
         if files[0].name.upper().startswith("MRCONSO") and (types := semantic_types_file(files[0])):
             files.append(types)
-    digest = hashlib.sha256(repr((__version__, FORMAT_VERSION, encoder.describe(), options)).encode())
+    digest = hashlib.sha256(repr((__version__, *settings)).encode())
     for path in files:
         with path.open("rb") as file:
             # The extension can decide how a file is read.
@@ -108,7 +111,9 @@ def _cache_key(source: str, encoder: Encoder, options: SourceOptions) -> str:
 
 def _cached(source: str, options: SourceOptions) -> Index:
     encoder = load_encoder()
-    path = cache_folder() / "indexes" / f"{_cache_key(source, encoder, options)}.idx"
+    path = (
+        cache_folder() / "indexes" / f"{cache_key(source, FORMAT_VERSION, encoder.describe(), options)}.idx"
+    )
     with suppress(DamagedIndex, NotADirectoryError):
         return Index(path)
     from filelock import FileLock, Timeout

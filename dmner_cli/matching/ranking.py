@@ -76,7 +76,9 @@ def find(search: Search, name: str, kind: str, min_similarity: float | None) -> 
     threshold = _THRESHOLDS.get(kind, _OTHER_THRESHOLD)
     # In these types no score exceeds the similarity, so the further names could never be chosen.
     bounded = kind in _NUMBERED_TYPES and min_similarity is None
-    scored = reranked(name, search.near(name, kind, least=threshold - _IN_DOCUMENT - 0.001 if bounded else -2.0))
+    scored = reranked(
+        name, search.near(name, kind, least=threshold - _IN_DOCUMENT - 0.001 if bounded else -2.0)
+    )
     if min_similarity is not None:
         threshold, scored = -math.inf, [pair for pair in scored if pair[1].similarity >= min_similarity]
     best = scored[0][0] if scored else -1.0

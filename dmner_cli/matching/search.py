@@ -110,7 +110,8 @@ class Search:
         synonyms = self.indexes[hit.dictionary].synonyms(hit.concept, _NEIGHBOURS)
         full = [other for other in synonyms if WORDY.search(other)]
         return not full or any(
-            self._vector(hit.dictionary, other) @ self._vector(hit.dictionary, name) >= cosine for other in full
+            self._vector(hit.dictionary, other) @ self._vector(hit.dictionary, name) >= cosine
+            for other in full
         )
 
     def _worded_synonyms(self, dictionary: int, concept: Concept) -> list[tuple[str, list[str]]]:

@@ -1,11 +1,13 @@
 """Find a list's names in text, by longest match."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, count
+from typing import NamedTuple
 
 from dmner_cli.records import Entry, Record
 from dmner_cli.text.passages import stretches
-from dmner_cli.text.words import atoms, fold, split_words
+from dmner_cli.text.words import atoms, cut_words, fold
 
 _SYMBOL_LENGTH = 5
 
@@ -16,9 +18,17 @@ def _key(word: str) -> str:
     return " ".join(atoms(word)) or fold(word).strip("-")
 
 
-@lru_cache(maxsize=1 << 16)
-def _keys(token: str) -> str:
-    return " ".join(filter(None, (_key(token[start:end]) for start, end in split_words(token))))
+def search_key(name: str) -> str:
+    """What a name is filed under: its words' keys, with spaces between."""
+    return " ".join(filter(None, map(_key, cut_words(name, 0, len(name))[0])))
+
+
+class Filed(NamedTuple):
+    """What a list holds under one `search_key`."""
+
+    entries: Sequence[Entry]
+    goes_on: bool
+    """Whether a longer name begins with these words."""
 
 
 def _is_symbol(name: str) -> bool:
@@ -38,33 +48,45 @@ class NameFinder:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._entries: dict[str, list[Entry]] = {}
         self._prefixes: set[str] = set()
+        self.types: set[str] = set()
         for entry in entries:
-            name = " ".join(filter(None, map(_keys, entry.name.split())))
-            self._entries.setdefault(name, []).append(entry)
-            while (name := name.rpartition(" ")[0]) and name not in self._prefixes:
-                self._prefixes.add(name)
+            self.types.add(entry.type)
+            key = search_key(entry.name)
+            self._entries.setdefault(key, []).append(entry)
+            while (key := key.rpartition(" ")[0]) and key not in self._prefixes:
+                self._prefixes.add(key)
+
+    def _look_up(self, key: str) -> Filed | None:
+        goes_on = key in self._prefixes
+        return Filed(self._entries.get(key, ()), goes_on) if goes_on or key in self._entries else None
 
     def find(self, record: Record) -> Iterator[tuple[int, int, Entry]]:
         """Yield start, end and entry for the leftmost longest matches, none crossing a passage's edge."""
-        for start, end in stretches(record):
+        for start, end in stretches(record) if self.types else ():
             yield from self._find(record["text"], start, end)
 
     def _find(self, text: str, start: int, end: int) -> Iterator[tuple[int, int, Entry]]:
-        words = [(*word, key) for word in split_words(text, start, end) if (key := _key(text[slice(*word)]))]
-        first = 0
-        while first < len(words):
-            start, _, name = words[first]
-            last, resume, longest = first, first + 1, None
-            while True:
-                end = words[last][1]
-                last += 1
-                for entry in self._entries.get(name, ()):
-                    if not _is_symbol(entry.name) or entry.name == text[start:end]:
-                        longest, resume = (start, end, entry), last
+        words, starts, ends = cut_words(text, start, end)
+        keys = list(map(_key, words))
+        starts, ends, keys = (
+            list(compress(starts, keys)),
+            list(compress(ends, keys)),
+            list(filter(None, keys)),
+        )
+        opening, resume = list(map(self._look_up, keys)), 0
+        for first in compress(count(), opening):
+            if first < resume:
+                continue
+            key, filed, last, longest = keys[first], opening[first], first, None
+            while filed:
+                for entry in filed.entries:
+                    if not _is_symbol(entry.name) or entry.name == text[starts[first] : ends[last]]:
+                        longest, resume = (starts[first], ends[last], entry), last + 1
                         break
-                if last == len(words) or name not in self._prefixes:
+                last += 1
+                if last == len(keys) or not filed.goes_on:
                     break
-                name = f"{name} {words[last][2]}"
+                key = f"{key} {keys[last]}"
+                filed = self._look_up(key)
             if longest:
                 yield longest
-            first = resume

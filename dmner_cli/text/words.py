@@ -36,6 +36,17 @@ _ATOM = re.compile(rf"\d+|{_JOINED_GREEK}|(?:(?!{_JOINED_GREEK})[^\W\d_])+")
 _ASCII_ATOM = re.compile(r"[0-9]+|[a-z]+")
 _GREEK_NAME = re.compile(_JOINED_GREEK)
 
+FUNCTION_WORDS = frozenset(
+    """
+    a about above after against all also although among an and any are as at be because been before being
+    between both but by can could did do does due during each either few for from had has have he her here
+    his how however i if in into is it its less many may might more most much must neither no nor not of on
+    only or other our over per several she should since so some such than that the their them then there
+    these they this those though three through thus to two under until up upon us very via was we were what
+    when where whereas whether which while who whom whose will with within without would
+    """.split()  # noqa: SIM905
+)
+
 
 def split_words(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
     """The offsets of each run of letters and digits, and of each other visible character."""
