@@ -1,5 +1,6 @@
 """The `dmner` program: its commands, and the one place where a failure becomes an exit status."""
 
+import gc
 import logging
 import os
 import sys
@@ -51,6 +52,10 @@ def _dmner(
 
 
 def main() -> None:
+    # The caches are large and hold no cycles, so frequent collections would only walk them.
+    gc.set_threshold(100_000)
+    # numpy's idle threads would otherwise spin for a tenth of a second after it loads, and after each use.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     log.addHandler(console)
     log.setLevel(console.level)
     log.propagate = False
