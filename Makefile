@@ -3,7 +3,7 @@ PYTHON ?= python3
 CORPORA ?= corpora
 BIN := .venv/bin
 
-.PHONY: demo test lint reference accuracy speed formats linking reproduce models
+.PHONY: demo test lint reference accuracy bench formats linking reproduce models
 
 demo: .venv/base
 	$(BIN)/dmner detect docs/sample.txt | $(BIN)/dmner match
@@ -23,7 +23,10 @@ accuracy: .venv/dev
 	$(BIN)/python -m benchmarks.accuracy --corpora $(CORPORA)
 	$(BIN)/python -m benchmarks.fine_tuning --corpora $(CORPORA)
 
-speed formats: .venv/dev
+bench: .venv/dev build/oger/installed
+	$(BIN)/python -m benchmarks.bench --corpora $(CORPORA) $(BENCH)
+
+formats: .venv/dev
 	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
 
 linking reproduce: .venv/dev
@@ -35,6 +38,12 @@ models: .venv/dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+# OGER is only measured, so its dependencies stay out of ours.
+build/oger/installed:
+	$(PYTHON) -m venv build/oger
+	build/oger/bin/python -m pip install --quiet oger==1.5
+	touch $@
 
 .venv/base: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

@@ -1,5 +1,6 @@
 """The usual way to tag, for comparison: BERT-base in a transformers pipeline, a document a line."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -11,4 +12,8 @@ if __name__ == "__main__":
     )
     with Path(sys.argv[1]).open(encoding="utf-8") as lines:
         for line in lines:
-            print([(entity["start"], entity["end"], entity["entity_group"]) for entity in tagger(line)])
+            entities = [
+                {"start": int(found["start"]), "end": int(found["end"]), "type": found["entity_group"]}
+                for found in tagger(line)
+            ]
+            print(json.dumps({"text": line.rstrip("\n"), "entities": entities}))

@@ -17,6 +17,8 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     """The sum of each process's peak resident memory."""
+    cpu: float
+    """The seconds of CPU time, in all the processes."""
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -38,14 +40,15 @@ def pipeline(*commands: Sequence[str | Path], output: Path = Path(os.devnull)) -
             processes.append(subprocess.Popen(command, stdin=source or subprocess.DEVNULL, stdout=target))
             if source:
                 source.close()
-    peak = 0
+    peak, cpu = 0, 0.0
     for process in processes:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
         peak += usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Cost(time.perf_counter() - started, peak / 1e6)
+        cpu += usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - started, peak / 1e6, cpu)
 
 
 def annotate(model: str | Path, source: Path, output: Path = Path(os.devnull)) -> Cost:

@@ -31,7 +31,7 @@ class Filed(NamedTuple):
     """Whether a longer name begins with these words."""
 
 
-def _is_symbol(name: str) -> bool:
+def is_symbol(name: str) -> bool:
     """Such are "WAS" and "mTOR", and so is an element's "Mg", but "Gout" is only capitalised."""
     if len(name) > _SYMBOL_LENGTH or not name.isalpha() or name.islower():
         return False
@@ -80,7 +80,7 @@ class NameFinder:
             key, filed, last, longest = keys[first], opening[first], first, None
             while filed:
                 for entry in filed.entries:
-                    if not _is_symbol(entry.name) or entry.name == text[starts[first] : ends[last]]:
+                    if not is_symbol(entry.name) or entry.name == text[starts[first] : ends[last]]:
                         longest, resume = (starts[first], ends[last], entry), last + 1
                         break
                 last += 1

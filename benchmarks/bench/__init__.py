@@ -1,0 +1,1 @@
+"""The speed benchmark, which docs/speed.md describes."""
