@@ -2,11 +2,9 @@
 
 import argparse
 import json
-import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from functools import cache
@@ -258,15 +256,6 @@ class Benchmark:
             "as_near_of_those": percent(counts["found"], counts["found"] + counts["missed"]),
         }
 
-    def first_use(self):
-        sentence = self.work / "sentence.jsonl"
-        spans = [{"start": 0, "end": 8, "type": "Chemical"}, {"start": 15, "end": 32, "type": "Disease"}]
-        sentence.write_bytes(json_line({"text": "Aspirine eased the bad headaches.", "entities": spans}))
-        with tempfile.TemporaryDirectory(dir=self.work) as cache_folder:
-            for run in ("first", "later"):
-                environment = os.environ | {"XDG_CACHE_HOME": str(Path(cache_folder).resolve())}
-                yield {"run": run} | measured([*DMNER, "match", sentence], env=environment)
-
     def peers(self):
         """The same mentions and, type by type, the same entries. The peers also get dmner's long forms."""
         python = self.arguments.peers_python
@@ -313,7 +302,7 @@ class Benchmark:
 
 
 def main():
-    parts = ["first_use", "accuracy", "unknown", "variants", "rules", "pipeline", "recall", "peers", "scale"]
+    parts = ["accuracy", "unknown", "variants", "rules", "pipeline", "recall", "peers", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; all by default")
     parser.add_argument("--corpora", type=Path, required=True)

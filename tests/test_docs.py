@@ -65,6 +65,11 @@ def test_python_examples(run):
     assert "Aspirin Chemical ['MESH:D001241']" in run(shlex.join([sys.executable, "-c", program]))
 
 
+def test_the_example_of_an_open_pipeline(run):
+    (program,) = (block for language, block in blocks("speed.md") if language == "python")
+    assert run(shlex.join([sys.executable, "-c", program])).endswith("[('asthma', ['MESH:D001249'])]\n")
+
+
 def test_the_reference_is_current():
     check = "from docs.make_reference import *; raise SystemExit(PAGE.read_text('utf-8') != reference())"
     assert subprocess.run([sys.executable, "-c", check], cwd=ROOT).returncode == 0, "run: make reference"

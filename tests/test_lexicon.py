@@ -32,6 +32,10 @@ def test_names_match_whatever_their_case_punctuation_and_number():
     assert places(LEXICON, "IL-6 and il6", "Gene") == ["F", "M", "L", "", "W"]
 
 
+def test_names_are_found_all_through_a_long_text():
+    assert places(LEXICON, "breast cancer antigen " * 5000, "Gene") == ["F", "M", "L"] * 5000
+
+
 def test_names_match_whole_words_only():
     assert places(LEXICON, "in a IL60 xIL6", "Gene") == ["", "", "", ""]
 

@@ -33,6 +33,8 @@ _MULTIPLIER = 0x9E3779B97F4A7C15
 _64_BITS = (1 << 64) - 1
 _TYPICAL_SHARE = 0.4
 _BUCKET_BITS = 20
+_BLOCK = 4096
+"""The places searched at once, which bounds the memory that a long text takes."""
 
 Indices = NDArray[np.int64]
 
@@ -132,22 +134,26 @@ class Lexicon:
 
     def _find_names(self, hashes: NDArray[np.uint64], word_of: Indices) -> tuple[Indices, Indices, Indices]:
         """The first word, last word and type of each name that starts and ends on word edges."""
-        count = len(hashes)
-        is_edge = np.zeros(count + _MAX_ATOMS, bool)
-        is_edge[0] = is_edge[count] = True
-        is_edge[1:count] = word_of[1:] != word_of[:-1]
-        # Row n has the hash of the n + 1 atoms from each place.
-        runs = np.zeros((min(_MAX_ATOMS, count), count), np.uint64)
-        on_edges = np.empty(runs.shape, bool)
-        runs[0] = hashes
-        for extra in range(len(runs)):
-            if extra:
-                runs[extra, :-extra] = runs[extra - 1, :-extra] * np.uint64(_MULTIPLIER) + hashes[extra:]
-            on_edges[extra] = is_edge[extra + 1 : extra + 1 + count]
-        places = np.flatnonzero(on_edges & is_edge[:count])
-        found, kind = self._look_up(runs.ravel()[places])
-        extras, first = np.divmod(places[found], count)
-        return word_of[first], word_of[first + extras], kind
+        is_edge = np.zeros(len(hashes) + _MAX_ATOMS, bool)
+        is_edge[0] = is_edge[len(hashes)] = True
+        is_edge[1 : len(hashes)] = word_of[1:] != word_of[:-1]
+        padded, matches = np.concatenate([hashes, np.zeros(_MAX_ATOMS, np.uint64)]), []
+        for start in range(0, len(hashes), _BLOCK):
+            stop = min(start + _BLOCK, len(hashes))
+            # Row n has the hash of the n + 1 atoms from each place.
+            runs = np.empty((_MAX_ATOMS, stop - start), np.uint64)
+            on_edges = np.empty(runs.shape, bool)
+            for extra in range(_MAX_ATOMS):
+                runs[extra] = padded[start + extra : stop + extra]
+                if extra:
+                    runs[extra] += runs[extra - 1] * np.uint64(_MULTIPLIER)
+                on_edges[extra] = is_edge[start + extra + 1 : stop + extra + 1]
+            places = np.flatnonzero(on_edges & is_edge[start:stop])
+            found, kind = self._look_up(runs.ravel()[places])
+            extras, first = np.divmod(places[found], stop - start)
+            matches.append((word_of[start + first], word_of[start + first + extras], kind))
+        first, last, kind = map(np.concatenate, zip(*matches, strict=True))
+        return first, last, kind
 
     @cached_property
     def _buckets(self) -> NDArray[np.int32]:
