@@ -42,7 +42,7 @@ def _write_oger_lists(terms: Path, symbols: Path) -> None:
             if entry[1:3] != concept:
                 concept, preferred = entry[1:3], name
             file.write(f"{entry.id}\t{name}\t{entry.type}\t{preferred}\n")
-            if is_symbol(entry.name) and entry.type in _TYPES["bc5cdr"]:
+            if is_symbol(entry.name):
                 exact.add(entry.name)
         symbols.write_text("\n".join(sorted(exact)), encoding="utf-8")
 
