@@ -2,6 +2,8 @@ PYTHON ?= python3
 # The public corpora, laid out as docs/benchmarks.md describes.
 CORPORA ?= corpora
 BIN := .venv/bin
+# Only the modules that are used get compiled, and the tests start hundreds of processes that need them.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint reference accuracy bench formats linking reproduce models
 
@@ -9,7 +11,7 @@ demo: .venv/base
 	$(BIN)/dmner detect docs/sample.txt | $(BIN)/dmner match
 
 test: .venv/dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -50,5 +52,5 @@ build/oger/installed:
 	touch $@
 
 .venv/dev: pyproject.toml requirements-dev.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	$(BIN)/python -m pip install --quiet --no-compile --requirement requirements-dev.txt
 	touch $@

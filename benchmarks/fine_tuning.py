@@ -17,7 +17,7 @@ def whole_splits(corpora: Path, work: Path) -> Iterator[list[object]]:
         folder = Path(TESTS[corpus][0]).parent
         model = work / f"tuned-on-{folder}"
         if not model.exists():
-            pipeline([*DMNER, "train", corpora / folder / "train.pubtator.gz", "-o", model])
+            pipeline([*DMNER, "train", corpora / folder / "train.pubtator.gz", "--epochs", "2", "-o", model])
         yield [corpus, 100 * measure(str(model), corpus, corpora, work).overall.f1]
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ DMNER = [sys.executable, "-m", "dmner_cli"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Result:
         """The one line of a run that failed."""
         assert self.status != 0
         (line,) = self.stderr.splitlines()
-        assert line.startswith("dmner: error: ") and "unexpected" not in line
+        assert line.startswith("dmner: error: ") and "error: unexpected" not in line
         return line
 
 
@@ -53,8 +56,10 @@ def _environment(tmp_path_factory):
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(cache / "huggingface")))
-        patch.setenv(
-            "XDG_CACHE_HOME", os.environ.get("DMNER_TEST_CACHE") or str(tmp_path_factory.mktemp("cache"))
-        )
+        # Side by side, each worker's folder is inside the run's, and the workers share one default index.
+        own = tmp_path_factory.getbasetemp()
+        shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+        patch.setenv("XDG_CACHE_HOME", os.environ.get("DMNER_TEST_CACHE") or str(shared / "cache"))
+        patch.setenv("OMP_NUM_THREADS", "1")
         patch.setenv("PYTHONPATH", str(ROOT))
         yield

@@ -203,3 +203,10 @@ def on_terminal(*args, stdin="", **environment):
 def test_a_terminal_gets_progress_and_no_control_character_of_the_text():
     shown = on_terminal("convert", "--to", "pubtator", stdin="a\x1b[2Jb\x9bc\n")
     assert "dmner: 1 record" in shown and r"a\u001b[2Jb\u009bc" in shown
+
+
+def test_a_closed_standard_output_is_named():
+    assert (
+        "output is closed"
+        in run_dmner("convert", "--to", "jsonl", status=2, preexec_fn=lambda: os.close(1)).error
+    )

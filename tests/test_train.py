@@ -247,7 +247,11 @@ def test_pooling_reads_a_vector_a_word_whatever_the_padding(trained):
 
 @pytest.mark.parametrize(
     ("shape", "message"),
-    [({"layers": 9}, "only 2 layers"), ({"width": 17}, "multiple of 32"), ({"feed_forward": 999}, "only 128")],
+    [
+        ({"layers": 9}, "only 2 layers"),
+        ({"width": 17}, "multiple of 32"),
+        ({"feed_forward": 999}, "only 128"),
+    ],
 )
 def test_a_student_must_fit_inside_its_teacher(trained, shape, message):
     with pytest.raises(DmnerError, match=message):

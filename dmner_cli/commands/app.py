@@ -60,6 +60,8 @@ def main() -> None:
     log.setLevel(console.level)
     log.propagate = False
     try:
+        if sys.stdout is None:
+            raise UsageError("standard output is closed; to discard it, send it to /dev/null")
         app(prog_name="dmner")
     except SystemExit as ending:
         if ending.code == _INTERRUPTED:
