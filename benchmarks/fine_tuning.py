@@ -10,14 +10,26 @@ from dmner_cli.formats import json_line, read_records
 from dmner_cli.scoring import tally
 
 SENTENCES_IN_50_ABSTRACTS = 450
+EPOCHS = {"BC5CDR": 1, "NCBI Disease": 2}
+"""Few, since the bundled model has read these splits already, and has only their conventions to take up."""
 
 
 def whole_splits(corpora: Path, work: Path) -> Iterator[list[object]]:
-    for corpus in "BC5CDR", "NCBI Disease":
+    for corpus, epochs in EPOCHS.items():
         folder = Path(TESTS[corpus][0]).parent
         model = work / f"tuned-on-{folder}"
         if not model.exists():
-            pipeline([*DMNER, "train", corpora / folder / "train.pubtator.gz", "--epochs", "2", "-o", model])
+            pipeline(
+                [
+                    *DMNER,
+                    "train",
+                    corpora / folder / "train.pubtator.gz",
+                    "--epochs",
+                    str(epochs),
+                    "-o",
+                    model,
+                ]
+            )
         yield [corpus, 100 * measure(str(model), corpus, corpora, work).overall.f1]
 
 
