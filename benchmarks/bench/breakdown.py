@@ -89,6 +89,7 @@ def _network_figures(model: str, texts: list[str], work: Path) -> dict[str, floa
     import onnxruntime
 
     from dmner_cli.detection.folder import GRAPH, ModelFolder, find_folder
+    from dmner_cli.detection.sessions import SLOW_FUSIONS
 
     folder = ModelFolder.open(find_folder(model))
     detector = folder.detector()
@@ -102,7 +103,9 @@ def _network_figures(model: str, texts: list[str], work: Path) -> dict[str, floa
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.enable_profiling = 1, True
     options.profile_file_prefix = str(work / "network")
-    session = onnxruntime.InferenceSession(folder.path / GRAPH, options, ["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(
+        folder.path / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+    )
     for pieces, features, words in windows:
         session.run(
             None,

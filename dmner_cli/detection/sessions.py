@@ -9,6 +9,8 @@ from dmner_cli.errors import DmnerError, first_line, needs_extra
 
 Device = Literal["cpu", "cuda"]
 
+SLOW_FUSIONS = ["SkipLayerNormFusion"]
+"""On a CPU, the fused residual and normalisation takes several times as long as its parts."""
 _CUDA = "CUDAExecutionProvider"
 
 
@@ -21,7 +23,9 @@ def open_session(graph: Path, device: Device = "cpu") -> Any:
     options.log_severity_level = 3
     if device == "cuda":
         return _cuda_session(graph, options)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(
+        graph, options, providers=["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+    )
 
 
 def _cuda_session(graph: Path, options: Any) -> Any:
