@@ -31,8 +31,11 @@ bench: .venv/dev build/oger/installed
 formats: .venv/dev
 	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
 
-linking reproduce: .venv/dev
-	$(BIN)/python -m benchmarks.$@ all --corpora $(CORPORA) --work build/$@
+linking: .venv/dev
+	$(BIN)/python -m benchmarks.linking --corpora $(CORPORA)
+
+reproduce: .venv/dev
+	$(BIN)/python -m benchmarks.reproduce all --corpora $(CORPORA)
 
 models: .venv/dev
 	$(BIN)/dmner train --recipe recipes/default.toml --data $(CORPORA) -o models/default
