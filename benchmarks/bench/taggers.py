@@ -22,8 +22,8 @@ _TYPES = {"bc5cdr": ("Chemical", "Disease"), "biored": BUNDLED_TYPES}
 _BASELINE_DOCUMENTS = 30
 
 
-def label(source: Path, output: Path = _NOWHERE) -> Cost:
-    return pipeline([*DMNER, "label", "-d", "default", source], output=output)
+def label(source: Path, output: Path = _NOWHERE, options: tuple[str, ...] = ()) -> Cost:
+    return pipeline([*DMNER, "label", "-d", "default", *options, source], output=output)
 
 
 def _baseline(source: Path, output: Path) -> Cost:
@@ -61,6 +61,7 @@ def _taggers(bench: Bench) -> Iterator[tuple[str, Tagger]]:
     taggers: dict[str, Tagger] = {model: partial(annotate, model) for model in bench.models}
     if "label" in bench.peers:
         taggers["label -d"] = label
+        taggers["label -d --abbreviations"] = partial(label, options=("--abbreviations",))
     if "oger" in bench.peers:
         taggers["OGER"] = _oger(bench)
     if "baseline" in bench.peers:
