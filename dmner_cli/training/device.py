@@ -25,8 +25,6 @@ class Device:
 def choose_device(wanted: Literal["auto", "cpu", "cuda"] = "auto") -> Device:
     """Use bf16 only where the hardware has instructions for it: emulated, it is slower than fp32."""
     if wanted != "cpu" and torch.cuda.is_available():
-        # cuDNN's attention plans each new sequence length afresh, and nearly every batch has one.
-        torch.backends.cuda.enable_cudnn_sdp(False)
         return Device("cuda", torch.cuda.is_bf16_supported(including_emulation=False))
     if wanted == "cuda":
         raise DmnerError("torch finds no CUDA device; install a CUDA build of torch, or use --device cpu")

@@ -65,7 +65,7 @@ def _quietly() -> Iterator[None]:
 def save_model(model: Model, path: Path) -> None:
     """Write a model folder at `path`, which must not exist."""
     config = model.tagger.encoder.config
-    tagger = Tagger(new_encoder(config, "eager"), model.text.feature_count, model.scheme)
+    tagger = Tagger(new_encoder(config), model.text.feature_count, model.scheme)
     tagger.load_state_dict(model.tagger.state_dict())
     weights = tagger.state_dict()
     path.mkdir()

@@ -31,6 +31,12 @@ class Tagger(nn.Module):
     def __init__(self, encoder: Any, feature_count: int, scheme: Scheme) -> None:
         super().__init__()
         self.encoder = encoder
+        # At a window's length, plain attention without dropout trains faster on a CPU.
+        # It is also the form that the export can trace and fuse.
+        encoder.set_attn_implementation("eager")
+        for name, module in encoder.named_modules():
+            if name.endswith("attention.self.dropout"):
+                module.p = 0.0
         width = encoder.get_input_embeddings().embedding_dim
         self.features = nn.Linear(feature_count, width, bias=False)
         # Convention 0, the one that is exported, stays a zero vector.
@@ -76,12 +82,10 @@ class Model:
     """The word piece that stands for a hidden one."""
 
 
-def new_encoder(config: Any, attention: str | None = None) -> Any:
+def new_encoder(config: Any) -> Any:
     from transformers import AutoModel
 
-    encoder = AutoModel.from_config(
-        deepcopy(config), attn_implementation=attention, dtype=torch.float32, trust_remote_code=False
-    )
+    encoder = AutoModel.from_config(deepcopy(config), dtype=torch.float32, trust_remote_code=False)
     return without_pooler(encoder)
 
 
