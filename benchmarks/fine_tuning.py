@@ -7,29 +7,24 @@ from pathlib import Path
 from benchmarks.accuracy import TESTS, measure, predictions
 from benchmarks.running import DMNER, arguments, pipeline, print_table
 from dmner_cli.formats import json_line, read_records
+from dmner_cli.records import BUNDLED_TYPES
 from dmner_cli.scoring import tally
 
 SENTENCES_IN_50_ABSTRACTS = 450
-EPOCHS = {"BC5CDR": 1, "NCBI Disease": 2}
-"""Few, since the bundled model has read these splits already, and has only their conventions to take up."""
+SETTINGS = {
+    "BC5CDR": ("--epochs", "3"),
+    "NCBI Disease": ("--epochs", "8", "--learning-rate", "3e-4"),
+}
+# To call every type annotated gives up the others, which would otherwise compete: VHL is a gene and a disease.
+ONLY_ITS_TYPES = ("--annotated-types", ",".join(BUNDLED_TYPES))
 
 
 def whole_splits(corpora: Path, work: Path) -> Iterator[list[object]]:
-    for corpus, epochs in EPOCHS.items():
+    for corpus, settings in SETTINGS.items():
         folder = Path(TESTS[corpus][0]).parent
-        model = work / f"tuned-on-{folder}"
+        model, split = work / f"tuned-on-{folder}", corpora / folder / "train.pubtator.gz"
         if not model.exists():
-            pipeline(
-                [
-                    *DMNER,
-                    "train",
-                    corpora / folder / "train.pubtator.gz",
-                    "--epochs",
-                    str(epochs),
-                    "-o",
-                    model,
-                ]
-            )
+            pipeline([*DMNER, "train", split, *settings, *ONLY_ITS_TYPES, "-o", model])
         yield [corpus, 100 * measure(str(model), corpus, corpora, work).overall.f1]
 
 
