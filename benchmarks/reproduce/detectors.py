@@ -28,41 +28,41 @@ class Detector(NamedTuple):
     data: str
     corpus: str
     """Whose dev and test splits it is run on."""
-    options: tuple[str, ...]
+    epochs: float
+    options: tuple[str, ...] = ()
 
 
 _BOUNDARIES = ("--head", "span", "--untyped")
-_SMALL = ("--epochs", "8", "--batch-size", "32", "--learning-rate", "1.5e-4")
-_LARGE = ("--epochs", "3", "--batch-size", "64", "--learning-rate", "2e-4")
 _QUESTION = ("--question", "what is the biomedical entity in this sentence?")
+_LARGE_SETS = ("bc2gm", "jnlpba", "linnaeus")
 
+# Few epochs, so that all the detectors train in about an hour on two cores.
 DETECTORS = {
+    "unified": Detector("unified.both", "bc5cdr", 1, _BOUNDARIES),
     **{
-        f"unified-{source}": Detector(f"unified.{source}", "bc5cdr", (*_BOUNDARIES, *_LARGE))
+        f"unified-{source}": Detector(f"unified.{source}", "bc5cdr", 0.3, _BOUNDARIES)
         for source in ("both", "kb", "phrases", "none")
     },
-    "unified-typed": Detector("unified.none", "bc5cdr", _LARGE),
-    "distant": Detector("distant.paper", "bc5cdr", (*_BOUNDARIES, *_SMALL)),
-    "distant-question": Detector("distant.paper", "bc5cdr", (*_BOUNDARIES, *_QUESTION, *_SMALL)),
-    "distant-typed": Detector("distant.paper", "bc5cdr", ("--head", "span", *_SMALL)),
-    "distant-flat": Detector("distant.short-forms", "bc5cdr", _SMALL),
-    "distant-short-forms": Detector("distant.short-forms", "bc5cdr", (*_BOUNDARIES, *_SMALL)),
-    "distant-promoted": Detector("distant.promoted", "bc5cdr", _SMALL),
-    "distant-mined": Detector("distant.mined", "bc5cdr", _SMALL),
-    "anatomy": Detector("anatomy.mined", "anatem", _SMALL),
-    "anatomy-no-lexicon": Detector("anatomy.mined", "anatem", ("-d", "none", *_SMALL)),
-    **{name: Detector(f"{name}.train", name, _SMALL) for name in SUPERVISED},
+    "unified-typed": Detector("unified.none", "bc5cdr", 0.3),
+    "distant": Detector("distant.paper", "bc5cdr", 3, _BOUNDARIES),
+    "distant-question": Detector("distant.paper", "bc5cdr", 3, (*_BOUNDARIES, *_QUESTION)),
+    "distant-typed": Detector("distant.paper", "bc5cdr", 3, ("--head", "span")),
+    "distant-flat": Detector("distant.short-forms", "bc5cdr", 3),
+    "distant-mined": Detector("distant.mined", "bc5cdr", 3),
+    "anatomy": Detector("anatomy.mined", "anatem", 2),
+    **{name: Detector(f"{name}.train", name, 1 if name in _LARGE_SETS else 2) for name in SUPERVISED},
 }
 
 
 def _train(work: Work, name: str, base: str) -> bool:
-    data, corpus, options = DETECTORS[name]
+    data, corpus, epochs, options = DETECTORS[name]
+    options += ("--base", base, "--epochs", str(epochs), "--learning-rate", "2e-4")
     dev, test = work.data(f"{corpus}.dev"), work.data(f"{corpus}.test")
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch) / "model"
         try:
-            log = dmner("train", work.data(data), "-o", model, "--base", base, "--dev", dev, *options)
+            log = dmner("train", work.data(data), "-o", model, *options)
             found = [record["entities"] for record in parse(dmner("detect", "-m", model, dev, test))]
         except subprocess.CalledProcessError:
             print(f"{name} failed", flush=True)

@@ -97,8 +97,6 @@ def prepare(work: Work, corpora: Path) -> None:
     label("distant.short-forms", "bc5cdr.raw", *trusted, "--unknown", phrases, "--abbreviations")
     label("distant.mined", "bc5cdr.raw", *trusted, "--unknown", "default", "--phrases", "--abbreviations")
     make("promoted.names", lambda: _promoted(phrases))
-    promoted = ("-d", work.data("promoted.names"))
-    label("distant.promoted", "bc5cdr.raw", *trusted, *promoted, "--unknown", phrases, "--abbreviations")
 
     make("anatomy.names", _anatomy)
     make("anatem.raw", lambda: raw("anatem.train"))

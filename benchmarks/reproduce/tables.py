@@ -134,7 +134,7 @@ class Tables:
         return self._table_4(self._splits("distant"), self._initial("distant"))
 
     def table_4_unified(self) -> Rows:
-        return self._table_4(self._splits("unified-both"), self._initial("unified"))
+        return self._table_4(self._splits("unified"), self._initial("unified"))
 
     def _sweeps(self, splits: list[Split], initial: Initial) -> Rows:
         yield ["Setting", "One dictionary", "Vote"]
