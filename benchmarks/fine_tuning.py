@@ -1,7 +1,6 @@
 """What `dmner train` makes of the bundled model: on a whole training split, and on 50 abstracts."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
 from benchmarks.accuracy import TESTS, measure, predictions
@@ -10,12 +9,12 @@ from dmner_cli.formats import json_line, read_records
 from dmner_cli.records import BUNDLED_TYPES
 from dmner_cli.scoring import tally
 
-SENTENCES_IN_50_ABSTRACTS = 450
+SENTENCES_IN_AN_ABSTRACT = 9
 SETTINGS = {
     "BC5CDR": ("--epochs", "3"),
     "NCBI Disease": ("--epochs", "8", "--learning-rate", "3e-4"),
 }
-# To call every type annotated gives up the others, which would otherwise compete: VHL is a gene and a disease.
+# Calling every type annotated gives up the others, which would compete: VHL is a gene and a disease.
 ONLY_ITS_TYPES = ("--annotated-types", ",".join(BUNDLED_TYPES))
 
 
@@ -31,17 +30,18 @@ def whole_splits(corpora: Path, work: Path) -> Iterator[list[object]]:
 def small_sets(corpora: Path, work: Path) -> Iterator[list[object]]:
     """The anatomy corpus is published as sentences, and has a type that the model lacks."""
     for name, source, size, kind in (
-        ("ncbi-disease", "pubtator", 50, "Disease"),
-        ("anatem", "conll", SENTENCES_IN_50_ABSTRACTS, "Anatomy"),
+        ("ncbi-disease", "pubtator", 1, "Disease"),
+        ("anatem", "conll", SENTENCES_IN_AN_ABSTRACT, "Anatomy"),
     ):
         records, model, test = (
             work / f"{name}-50.jsonl",
             work / f"{name}-50",
             corpora / name / f"test.{source}.gz",
         )
-        records.write_bytes(
-            b"".join(map(json_line, islice(read_records([corpora / name / f"train.{source}.gz"]), size)))
-        )
+        split = list(read_records([corpora / name / f"train.{source}.gz"]))
+        # At even steps, since a corpus's neighbouring records may be parts of one article.
+        starts = (number * len(split) // 50 for number in range(50))
+        records.write_bytes(b"".join(json_line(record) for at in starts for record in split[at : at + size]))
         cost = pipeline([*DMNER, "train", records, "-o", model, "--device", "cpu"])
         own = (
             tally(read_records([test]), predictions(each, test, work), types=[kind])
