@@ -138,6 +138,19 @@ def test_always_tags_a_list_over_the_model(tmp_path):
     assert found == [("Lung", "Organ"), ("gout", "Disease"), ("left femur", "Organ")]
 
 
+@pytest.mark.parametrize("option", ["--always", "-d"])
+def test_an_empty_list_of_names_is_an_error(tmp_path, option):
+    (tmp_path / "organs.txt").touch()
+    done = subprocess.run(
+        [*DMNER, "detect", option, tmp_path / "organs.txt", "--type", "Organ"],
+        input="Gout.",
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "organs.txt: this holds no entries" in done.stderr
+
+
 def test_a_listed_name_of_type_other_is_never_tagged(tmp_path):
     (tmp_path / "stop.tsv").write_text("asthma\tOther\n")
     assert detected("--always", tmp_path / "stop.tsv", stdin=OWN["text"]) == [("gout", "Disease")]

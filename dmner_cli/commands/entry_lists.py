@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-from dmner_cli.errors import DmnerError
 from dmner_cli.records import Entry
 
 
@@ -11,12 +10,8 @@ def read_entries(
 ) -> list[Entry]:
     from dmner_cli.matching import dictionary_entries
 
-    entries: list[Entry] = []
-    for source in sources or ():
-        before = len(entries)
-        entries += dictionary_entries(source, default_type=default_type, type_map=type_map)
-        if len(entries) == before:
-            raise DmnerError(
-                f"{source}: this holds no entries; give a vocabulary, a list of names, or annotated documents"
-            )
-    return entries
+    return [
+        entry
+        for source in sources or ()
+        for entry in dictionary_entries(source, default_type=default_type, type_map=type_map)
+    ]

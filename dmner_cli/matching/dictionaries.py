@@ -60,33 +60,38 @@ def _selected(entries: Iterator[Entry], options: SourceOptions) -> Iterator[Entr
     return entries
 
 
+def _at_least_one(entries: Iterator[Entry], complaint: str) -> Iterator[Entry]:
+    if (first := next(entries, None)) is None:
+        raise DmnerError(complaint)
+    yield first
+    yield from entries
+
+
 def dictionary_entries(
     source: str, *, default_type: str | None = None, type_map: Mapping[str, str] | None = None
 ) -> Iterator[Entry]:
     """The entries of `default`, of an index, or of anything that `index` reads."""
     options = SourceOptions(reading=ReadOptions(type_map=type_map or {}), default_type=default_type)
-    return chain(_entries(source, options), _tail([source], options))
+    return _at_least_one(
+        chain(_entries(source, options), _tail([source], options)),
+        f"{source}: this holds no entries; give a vocabulary, a list of names, or annotated documents",
+    )
 
 
 def index_sources(sources: Sequence[str], path: Path, encoder: Encoder, options: SourceOptions) -> None:
     """Make one index of several sources. The earlier win ties."""
     from dmner_cli.matching.building import build_index
 
-    entries = chain(*(_entries(source, options, sources) for source in sources))
-
-    def at_least_one() -> Iterator[Entry]:
-        first = next(entries, None)
-        if first is None and DEFAULT not in sources:
-            remedy = (
-                "check --types, --taxon, --source, --language and --semantic-type, or leave them out"
-                if options.selects
-                else "give a vocabulary, a table of names, or documents that have mentions"
-            )
-            raise DmnerError(f"{', '.join(sources)}: no entries are left to index; {remedy}")
-        yield from chain([first] if first else [], entries)
-
+    entries: Iterator[Entry] = chain(*(_entries(source, options, sources) for source in sources))
+    if DEFAULT not in sources:
+        remedy = (
+            "check --types, --taxon, --source, --language and --semantic-type, or leave them out"
+            if options.selects
+            else "give a vocabulary, a table of names, or documents that have mentions"
+        )
+        entries = _at_least_one(entries, f"{', '.join(sources)}: no entries are left to index; {remedy}")
     names = [Path(source).name for source in sources]
-    build_index(at_least_one(), path, encoder, tail=_tail(sources, options), sources=names)
+    build_index(entries, path, encoder, tail=_tail(sources, options), sources=names)
 
 
 def cache_key(source: str, *settings: object) -> str:
