@@ -50,6 +50,7 @@ DETECTORS = {
     "distant-flat": Detector("distant.short-forms", "bc5cdr", 3),
     "distant-mined": Detector("distant.mined", "bc5cdr", 3),
     "anatomy": Detector("anatomy.mined", "anatem", 2),
+    "anatomy-unseen": Detector("unified.both", "anatem", 0.3, _BOUNDARIES),
     **{name: Detector(f"{name}.train", name, 1 if name in _LARGE_SETS else 2) for name in SUPERVISED},
 }
 

@@ -183,9 +183,11 @@ class Tables:
 
     def anatomy(self) -> Rows:
         yield ["Detector", "Dev", "Test"]
-        for name in DETECTORS:
-            if name.startswith("anatomy"):
-                yield [name, *(split.f1() for split in self._splits(name))]
+        yield ["Trained on the names' matches", *(split.f1() for split in self._splits("anatomy"))]
+        splits = self._splits("anatomy-unseen")
+        entries = [*dictionary_entries(str(self._work.data("anatomy.names"))), *self._initial("unified")(1)]
+        matched = zip(splits, self._method.match(entries, splits), strict=True)
+        yield ["The unified detector, typed by the names", *(split.f1(run) for split, run in matched)]
 
     def table_1(self) -> Rows:
         trained = {name: self._splits(name) for name in SUPERVISED}
