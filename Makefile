@@ -28,11 +28,8 @@ accuracy: .venv/dev
 bench: .venv/dev build/oger/installed
 	$(BIN)/python -m benchmarks.bench --corpora $(CORPORA) $(BENCH)
 
-formats: .venv/dev
+formats linking: .venv/dev
 	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
-
-linking: .venv/dev
-	$(BIN)/python -m benchmarks.linking --corpora $(CORPORA)
 
 reproduce: .venv/dev
 	$(BIN)/python -m benchmarks.reproduce all --corpora $(CORPORA)

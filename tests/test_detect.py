@@ -141,14 +141,9 @@ def test_always_tags_a_list_over_the_model(tmp_path):
 @pytest.mark.parametrize("option", ["--always", "-d"])
 def test_an_empty_list_of_names_is_an_error(tmp_path, option):
     (tmp_path / "organs.txt").touch()
-    done = subprocess.run(
-        [*DMNER, "detect", option, tmp_path / "organs.txt", "--type", "Organ"],
-        input="Gout.",
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "organs.txt: this holds no entries" in done.stderr
+    result = run_dmner("detect", option, tmp_path / "organs.txt", "--type", "Organ", stdin="Gout.", status=1)
+    assert result.stdout == b""
+    assert "organs.txt: this holds no entries" in result.error
 
 
 def test_a_listed_name_of_type_other_is_never_tagged(tmp_path):
