@@ -18,6 +18,11 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Keep bytes out of tests' names, on which the workers must agree: gzip's hold the time of day."""
+    return argname if isinstance(val, bytes) else None
+
+
 @dataclass
 class Result:
     status: int
