@@ -13,7 +13,7 @@ from dmner_cli.matching.linking import Matcher, MatchOptions
 from dmner_cli.text.coordination import conjuncts
 
 TYPES = {"D": "Disease", "C": "Chemical", "G": "Gene", "S": "Species", "V": "Variant", "L": "CellLine"}
-HUMAN, MOUSE = "NCBITaxon:9606", "NCBITaxon:10090"
+HUMAN, MOUSE, RAT = "NCBITaxon:9606", "NCBITaxon:10090", "NCBITaxon:10116"
 
 
 def record(marked, **fields):
@@ -64,6 +64,8 @@ def local_ids(entities):
         ("{D:oesophageal tumours} and {D:Alzheimers disease}", "D004938 D000544"),
         ("{D:Parkinsen disease}, {D:diabetis mellitus}, {C:asprin}", "D010300 D003920 D001241"),
         ("{C:amoxicilin} and {C:morphine hydrochloride}", "D000658 D009020"),
+        ("{C:Zyprexa}, {C:Prograf} and {C:Temesta}", "D000077152 D016559 D008140"),
+        ("{C:gentamicin} and {C:iopanoate}", "D005839 D007480"),
         ("{C:L-thyroxine} and {C:alkaline phosphatase}", "D013974 D000469"),
         # Short forms, in either order, alone or inside a longer mention.
         ("{D:Multiple sclerosis} ({D:MS}) is rare. {D:MS} relapses.", "D009103 D009103 D009103"),
@@ -73,6 +75,14 @@ def local_ids(entities):
         ("{G:Chloramphenicol acetyltransferase} ({G:CAT})", "D015500 D015500"),
         ("We made {C:flurbozate acid} ({C:FA}).", "- -"),
         ("Interleukin (IL) levels: {G:IL-6}", "3569"),
+        ("It has been shown to deplete {C:serotonin} ({C:5-HT}).", "D012701 D012701"),
+        ("A flurbozate-linked {D:gout} ({D:FLG})", "D006073 D006073"),
+        ("{C:Testosterone} ({C:T}) fell in {D:T cell lymphoma}.", "D013739 D013739 D016399"),
+        # A drug as the stated cause, anywhere in the document.
+        ("{D:Dyskinesias} are common. We saw haloperidol-induced {D:dyskinesia}.", "D004409 D004409"),
+        ("{D:Hepatitis} caused by isoniazid, and drug-induced {D:gout}", "D056486 D006073"),
+        ("Amphetamine (AMP) was given. AMP-induced {D:psychosis} followed.", "D011605"),
+        ("Exercise-induced {D:dyskinesia} and virus-induced {D:hepatitis}", "D020820 D006505"),
         # Lists.
         ("{D:gastric and pancreatic cancers}", "D013274+D010190"),
         ("{D:cancer of the liver or lung}", "D008113+D008175"),
@@ -98,6 +108,28 @@ def test_mentions_get_their_concepts(link, marked, ids):
     assert local_ids(link(marked)) == ids
 
 
+@pytest.mark.parametrize(
+    ("names", "marked", "ids"),
+    [
+        (["chronic glomerulonephritis"], "{D:glomerulonephritis}", "0"),
+        (["chronic glomerulonephritis", "acute glomerulonephritis"], "{D:glomerulonephritis}", "-"),
+        (["Ustilago maydis virus"], "{S:Ustilago maydis}", "-"),
+        (["Carex albicans"], "Candida albicans grew, and {S:C. albicans} spread.", "-"),
+    ],
+)
+def test_a_missing_concept_does_not_get_its_neighbours_id(tmp_path, names, marked, ids):
+    spans = record(marked)
+    kind = spans["entities"][0]["type"]
+    (path := tmp_path / "few.tsv").write_text("".join(f"{n}\t{kind}\tX:{at}\n" for at, n in enumerate(names)))
+    assert local_ids(Matcher([open_dictionary(str(path))]).match(spans)["entities"]) == ids
+
+
+def test_a_list_on_top_keeps_its_name_whatever_the_cause(tmp_path, default):
+    (path := tmp_path / "own.tsv").write_text("dyskinesia\tDisease\tLAB:1\n")
+    matcher = Matcher([open_dictionary(str(path)), default])
+    assert local_ids(matcher.match(record("levodopa-induced {D:dyskinesia}"))["entities"]) == "1"
+
+
 def test_a_short_form_holds_only_in_its_document(link):
     assert link("{D:Wilson disease} ({D:WLD}) and {D:WLD}")[-1]["ids"] == ["MESH:D006527"]
     assert link("{D:WLD} again")[0]["ids"] == []
@@ -111,7 +143,8 @@ def test_a_short_form_holds_only_in_its_document(link):
         ("Human {G:p53} differs from murine {G:p53}.", [("7157", HUMAN), ("22059", MOUSE)]),
         ("{S:SARS-CoV-2} binds {G:ACE2}.", [("59272", HUMAN)]),
         ("Patients lack {G:Olfr1507}.", [("-", HUMAN)]),
-        ("We dosed rats. {G:TNF} rose.", [("7124", "NCBITaxon:10116")]),
+        ("We dosed rats. {G:TNF} rose.", [("7124", RAT)]),
+        ("We dosed rats. {G:Tnf} and {G:Olfr1507} rose.", [("7124", RAT), ("-", RAT)]),
     ],
 )
 def test_a_gene_takes_its_species_from_the_text(link, marked, expected):

@@ -3,13 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from typing import Literal, cast
 
 from dmner_cli.errors import UsageError
 from dmner_cli.matching import ranking, rules
 from dmner_cli.matching.index import Index
+from dmner_cli.matching.mentions import Mention, follow_causes, follow_long_forms
 from dmner_cli.matching.ranking import Context, Found
 from dmner_cli.matching.search import Hit, Search
 from dmner_cli.matching.species import SpeciesClues
@@ -18,7 +19,7 @@ from dmner_cli.records import OTHER, Candidate, Entity, Record, in_order
 from dmner_cli.text.coordination import conjuncts
 from dmner_cli.text.expansions import Expansions
 from dmner_cli.text.names import name_key, singular
-from dmner_cli.text.organisms import HUMAN
+from dmner_cli.text.organisms import HUMAN, SHORT_GENUS
 from dmner_cli.text.sentences import split_sentences
 
 log = logging.getLogger(__name__)
@@ -41,15 +42,6 @@ class MatchOptions:
     top_k: int = 0
     taxon: str | None = None
     min_similarity: float | None = None
-
-
-@dataclass
-class _Mention:
-    entity: Entity
-    name: str
-    parts: list[Found]
-    """One for each concept that the mention names."""
-    hits: list[Hit] = field(default_factory=list)
 
 
 @lru_cache(_CACHED)
@@ -117,6 +109,8 @@ class Matcher:
                 entity["type"] = rules.combined_type(self._search, name, entity)
             if entity["type"] != OTHER:
                 mentions.append(self._mention(entity, name))
+        follow_long_forms(mentions, expansions)
+        follow_causes(self._search, record["text"], mentions, expansions)
         self._link(record["text"], mentions)
         result, wanted = record.copy(), self._options.types
         result["entities"] = [each.entity for each in mentions if not wanted or each.entity["type"] in wanted]
@@ -155,13 +149,15 @@ class Matcher:
             guess,
         )
 
-    def _mention(self, entity: Entity, name: str) -> _Mention:
+    def _mention(self, entity: Entity, name: str) -> Mention:
         written = " ".join(entity["text"][:_LONGEST_NAME].split())
-        return _Mention(entity, name, self._meanings(name, written, entity["type"]))
+        return Mention(entity, name, self._meanings(name, written, entity["type"]))
 
     def _find_meanings(self, name: str, written: str, kind: str) -> list[Found]:
         parts = self._parts(name, kind)
-        if name != written and len(parts) < 2 and self._search.respelt(written, kind)[1]:
+        # "C. albicans" after "Candida albicans" is no other genus's, whatever the dictionary lacks.
+        is_short_form = name != written and not (kind == "Species" and SHORT_GENUS.fullmatch(written))
+        if is_short_form and len(parts) < 2 and self._search.respelt(written, kind)[1]:
             return self._reconciled(self._find(written, kind), parts, name, kind)
         return parts
 
@@ -192,7 +188,7 @@ class Matcher:
                     return reading
         return [whole] if whole.hits or whole.runners_up else []
 
-    def _link(self, text: str, mentions: list[_Mention]) -> None:
+    def _link(self, text: str, mentions: list[Mention]) -> None:
         @cache
         def words() -> set[str]:
             return set().union(*map(_word_keys, _WORD.findall(text)))
@@ -235,20 +231,19 @@ class Matcher:
             symbol = gene.parts[0].spelling if gene.parts else ""
             taxon = clues.taxon(gene.entity["start"], gene.entity["end"], symbol, offered)
             hits = [settle(part, taxon) for part in gene.parts]
-            human = taxon == HUMAN or (not taxon and symbol.isupper())
-            # A human gene may stand in for another species' that is missing, but not the other way round.
-            if human:
-                hits = [hit for hit in hits if not self._is_not_human(hit)]
+            # Only a human gene may stand in for another species' that is missing.
+            if taxon or symbol.isupper():
+                hits = [self._in_species(hit, HUMAN) if self._is_foreign(hit, taxon) else hit for hit in hits]
+                hits = [hit for hit in hits if not self._is_foreign(hit, taxon)]
             self._describe(gene, hits, taxon)
         describe_variants(text, sentences, variants, [gene.entity for gene in genes if gene.entity["ids"]])
 
-    def _is_not_human(self, hit: Hit) -> bool:
-        """Whether a dictionary that is mostly of human genes gave another species'."""
-        return hit.concept.taxon not in (HUMAN, None) and self._search.indexes[hit.dictionary].taxa[:1] == [
-            HUMAN
-        ]
+    def _is_foreign(self, hit: Hit, taxon: str | None) -> bool:
+        """Whether a dictionary that is mostly of human genes gave one that is neither human nor `taxon`'s."""
+        mostly_human = self._search.indexes[hit.dictionary].taxa[:1] == [HUMAN]
+        return mostly_human and hit.concept.taxon not in (HUMAN, taxon, None)
 
-    def _follow_species(self, mentions: list[_Mention]) -> None:
+    def _follow_species(self, mentions: list[Mention]) -> None:
         """Give "cuckoo" or a strain's name the species of the fuller mentions that hold it, if they agree."""
         fuller: dict[str, dict[str | None, Hit]] = {}
         for mention in mentions:
@@ -270,7 +265,7 @@ class Matcher:
                     return other._replace(similarity=hit.similarity)
         return hit
 
-    def _describe(self, mention: _Mention, hits: list[Hit], taxon: str | None = None) -> None:
+    def _describe(self, mention: Mention, hits: list[Hit], taxon: str | None = None) -> None:
         entity, mention.hits = mention.entity, hits
         hits = [hit for hit in hits if hit.concept.id] or hits
         entity["ids"] = list(dict.fromkeys(hit.concept.id for hit in hits if hit.concept.id))
@@ -285,7 +280,7 @@ class Matcher:
         if self._options.top_k:
             entity["candidates"] = self._candidates(mention, hits)
 
-    def _candidates(self, mention: _Mention, chosen: list[Hit]) -> list[Candidate]:
+    def _candidates(self, mention: Mention, chosen: list[Hit]) -> list[Candidate]:
         """The linked concept, then the other nearest ones of any type."""
         search, count = self._search, self._options.top_k
         hits = [*(hit for part in mention.parts for hit in part.hits), *search.exact(mention.name)]

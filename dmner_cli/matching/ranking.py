@@ -19,6 +19,7 @@ _RARE = ("MESH:C", "OMIM:")
 _IN_DOCUMENT = 0.07
 """What a near concept gains when the document also names it exactly."""
 _MOST_HOMONYMS = 40
+_IDLE_WORDS = {"disease", "disorder", "syndrome", "of", "the", "and", "in", "to", "with"}
 _MOUSE_STYLE = re.compile(r"[A-Z][a-z][a-z\d]{1,8}|[a-z]{2}[a-z\d]{1,3}")
 
 
@@ -43,20 +44,39 @@ def _overlap(first: set[str], second: set[str]) -> float:
     return 2 * len(first & second) / (len(first) + len(second) or 1)
 
 
+def _telling_words(name: str) -> set[str]:
+    return set(map(singular, name_words(name))) - _IDLE_WORDS
+
+
+def _are_forms(word: str, other: str) -> bool:
+    return min(len(word), len(other)) > 4 and _overlap(_trigrams(word), _trigrams(other)) >= 0.6
+
+
+def _is_narrower(hit: Hit, name: str) -> bool:
+    """Whether the entry has each of the name's words, or a form of it, and more. A gene's often has."""
+    ours, theirs = _telling_words(name), _telling_words(hit.name)
+    return (
+        hit.concept.type != "Gene"
+        and len(theirs) > len(ours)
+        and all(any(_are_forms(word, other) for other in theirs - ours) for word in ours - theirs)
+    )
+
+
 def reranked(name: str, hits: list[Hit]) -> list[tuple[float, Hit]]:
     """Each near concept's score and nearest name, the best first. The weights were fitted on dev."""
     concepts: dict[tuple[int, int], list[Hit]] = {}
     for hit in hits:
         concepts.setdefault((hit.dictionary, hit.concept.number), []).append(hit)
     own_markers, scored = markers(name), []
+    # Beside both "ocular hypertension" and "renal hypertension", plain "hypertension" is neither.
+    narrower = [hit for hit, *_ in concepts.values() if _is_narrower(hit, name)]
     for hit, *others in concepts.values():
-        concept, score = hit.concept, hit.similarity
+        concept, score = hit.concept, hit.similarity - 0.14 * (len(narrower) > 1 and hit in narrower)
         if concept.type not in _NUMBERED_TYPES:
             # Several near names are better evidence than one, unless the concept has a great many.
             score += 0.06 * math.log(1 + len(others)) - 0.03 * math.log(concept.size)
-            score -= 0.15 * bool(markers(hit.name) - own_markers) + 0.12 * (concept.id or "").startswith(
-                _RARE
-            )
+            score -= 0.15 * bool(markers(hit.name) - own_markers)
+            score -= 0.12 * (concept.id or "").startswith(_RARE)
         elif markers(hit.name) != own_markers and score > 0.5:
             # A drug's code name has no letters in common with its other names, and numbers of its own.
             score -= concept.type != "Chemical" or _overlap(_trigrams(name), _trigrams(hit.name)) > 0.2
@@ -74,11 +94,12 @@ def find(search: Search, name: str, kind: str, min_similarity: float | None) -> 
     if hits := [hit for hit in search.corrected(name, kind) if hit.similarity >= (min_similarity or -1)]:
         return Found(name, hits, False, 0.95)
     threshold = _THRESHOLDS.get(kind, _OTHER_THRESHOLD)
-    # In these types no score exceeds the similarity, so the further names could never be chosen.
+    # In these types no score exceeds the similarity, so the further names matter only as narrower rivals.
     bounded = kind in _NUMBERED_TYPES and min_similarity is None
-    scored = reranked(
-        name, search.near(name, kind, least=threshold - _IN_DOCUMENT - 0.001 if bounded else -2.0)
-    )
+    hits = search.near(name, kind, least=threshold - _IN_DOCUMENT - 0.001 if bounded else -2.0)
+    if bounded and any(_is_narrower(hit, name) for hit in hits):
+        hits = search.near(name, kind)
+    scored = reranked(name, hits)
     if min_similarity is not None:
         threshold, scored = -math.inf, [pair for pair in scored if pair[1].similarity >= min_similarity]
     best = scored[0][0] if scored else -1.0

@@ -33,12 +33,15 @@ class Expansions:
         self._text = text = record["text"]
         self._genera: dict[tuple[str, str], list[str]] | None = None
         self.long_forms: dict[str, str] = {}
+        self._ends: dict[str, int] = {}
+        self._initials: dict[str, str] = {}
+        """As in "testosterone (T)". They count only as whole mentions, and so not in "T cell"."""
         spans = sorted((entity["start"], entity["end"]) for entity in record.get("entities", ()))
         starts_by_end = {end: start for start, end in reversed(spans)}
         for short_span, (start, end) in find_definitions(text) if spans else ():
             # A mention that ends where the long form does knows its start better than the letters do,
             # unless it is only the long form's tail.
-            self._define(text[slice(*short_span)], text[min(start, starts_by_end.get(end, start)) : end])
+            self._define(text[slice(*short_span)], min(start, starts_by_end.get(end, start)), end)
         # Letters in another order, as in "nephrotoxicity of cisplatin (CN)", still pair two mentions.
         for start, end in spans:
             if bracket := _BRACKET_OPENS.match(text, end):
@@ -48,10 +51,13 @@ class Expansions:
                     short, long = text[bracket.end() : close], text[start:end]
                     whole = text[close : close + 1] in (")", "]") and text[start - 1 : start] != "-"
                     if whole and _is_symbol(short) and not _is_symbol(long) and _shares_letters(short, long):
-                        self._define(short, long)
+                        self._define(short, start, end)
+                    elif whole and short.isupper() and short == long[0].upper() and len(long) > 3:
+                        self._initials.setdefault(short, long)
 
-    def _define(self, short: str, long: str) -> None:
-        short, long = fold(short), " ".join(long.split())
+    def _define(self, short: str, start: int, end: int) -> None:
+        short, long = fold(short), " ".join(self._text[start:end].split())
+        self._ends.setdefault(short, end)
         self.long_forms.setdefault(short, long)
         if short.endswith("s") and short[:-1].isupper():
             self.long_forms.setdefault(short[:-1], long)
@@ -60,8 +66,11 @@ class Expansions:
         word = fold(word)
         return self.long_forms.get(word) or self.long_forms.get(word.removesuffix("s"))
 
+    def long_form_end(self, short: str) -> int | None:
+        return self._ends.get(fold(short))
+
     def expand(self, mention: str) -> str:
-        name = " ".join(mention.split())
+        name = " ".join(self._initials.get(mention, mention).split())
         if len(name) > _LONGEST_NAME:
             return name
         if self.long_forms:

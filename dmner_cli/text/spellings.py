@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from dmner_cli.text.names import name_key, name_words, singular
-from dmner_cli.text.organisms import SHORT_GENUS, find_organisms, initial_alias
+from dmner_cli.text.organisms import SHORT_GENUS, binomial_alias, find_organisms, initial_alias
 from dmner_cli.text.words import fold
 
 _ROMAN = dict(
@@ -75,10 +75,15 @@ def spellings(name: str, kind: str) -> Iterator[str]:
                 yield " ".join([words[0], *(table.get(word, word) for word in words[1:])])
         if not form.isupper():
             yield _BRITISH.sub("", form).replace("sulph", "sulf")
+        if kind == "Chemical" and not head and last.endswith("ate"):
+            yield f"{last.removesuffix('ate')}ic acid"
         if kind == "Species" and (short := SHORT_GENUS.fullmatch(form)):
             yield initial_alias(short[1], short[2])
         if kind == "Species":
-            yield from (f"{form} virus", f"common {' '.join([*head, singular(last)])}")
+            yield f"common {' '.join([*head, singular(last)])}"
+        # "Dengue" is short for its virus, but a Latin name before "virus" is the host's.
+        if kind == "Species" and not (binomial_alias(form) or SHORT_GENUS.fullmatch(form)):
+            yield f"{form} virus"
 
 
 def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
