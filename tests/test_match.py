@@ -302,3 +302,8 @@ def test_any_span_keeps_its_offsets_and_ignores_earlier_records(default, link, p
     (entity,) = link(marked, score=1.0)
     assert (entity["start"], entity["end"], entity["text"]) == (start, end, text[start:end])
     assert Matcher([default]).match(record(marked, score=1.0))["entities"] == [entity]
+
+
+def test_a_doubtful_protein_is_not_made_a_chemical(link):
+    entities = link("{G:antithrombin} and {G:warfarin}", score=0.3)
+    assert [entity["type"] for entity in entities] == ["Gene", "Chemical"]

@@ -8,6 +8,7 @@ from dmner_cli.text.names import WORDY
 from dmner_cli.text.variants import rs_numbers, to_hgvs
 
 _RETYPE_BELOW, _DROP_BELOW = 0.6, 0.7
+_NEARLY_A_GENE = 0.85
 
 
 def nearest_type(search: Search, name: str) -> str:
@@ -49,6 +50,10 @@ def combined_type(search: Search, name: str, entity: Entity) -> str:
     # Every type has short symbols, and no dictionary has them all.
     if own not in search.types or not WORDY.search(rival.name) or search.respelt(name, own)[1]:
         return own
-    if score is None:  # Another tagger's span may be retyped, but is not dropped for a homonym.
-        return own if kind == OTHER else kind
-    return kind if score < (_DROP_BELOW if kind == OTHER else _RETYPE_BELOW) else own
+    if kind == OTHER:  # Another tagger's span may be retyped, but is not dropped for a homonym.
+        return kind if score is not None and score < _DROP_BELOW else own
+    if (score or 0) >= _RETYPE_BELOW:
+        return own
+    # MeSH files some proteins as chemicals.
+    is_protein = (own, kind) == ("Gene", "Chemical") and search.near(name, own, 1, _NEARLY_A_GENE)
+    return own if is_protein else kind
