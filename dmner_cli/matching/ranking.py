@@ -54,11 +54,11 @@ def _are_forms(word: str, other: str) -> bool:
 
 def _is_narrower(hit: Hit, name: str) -> bool:
     """Whether the entry has each of the name's words, or a form of it, and more. A gene's often has."""
+    if hit.concept.type == "Gene":
+        return False
     ours, theirs = _telling_words(name), _telling_words(hit.name)
-    return (
-        hit.concept.type != "Gene"
-        and len(theirs) > len(ours)
-        and all(any(_are_forms(word, other) for other in theirs - ours) for word in ours - theirs)
+    return len(theirs) > len(ours) and all(
+        any(_are_forms(word, other) for other in theirs - ours) for word in ours - theirs
     )
 
 

@@ -77,13 +77,13 @@ def spellings(name: str, kind: str) -> Iterator[str]:
             yield _BRITISH.sub("", form).replace("sulph", "sulf")
         if kind == "Chemical" and not head and last.endswith("ate"):
             yield f"{last.removesuffix('ate')}ic acid"
-        if kind == "Species" and (short := SHORT_GENUS.fullmatch(form)):
-            yield initial_alias(short[1], short[2])
         if kind == "Species":
+            if short := SHORT_GENUS.fullmatch(form):
+                yield initial_alias(short[1], short[2])
             yield f"common {' '.join([*head, singular(last)])}"
-        # "Dengue" is short for its virus, but a Latin name before "virus" is the host's.
-        if kind == "Species" and not (binomial_alias(form) or SHORT_GENUS.fullmatch(form)):
-            yield f"{form} virus"
+            # "Dengue" is short for its virus, but a Latin name before "virus" is the host's.
+            if not (short or binomial_alias(form)):
+                yield f"{form} virus"
 
 
 def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
