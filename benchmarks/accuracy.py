@@ -8,9 +8,9 @@ from pathlib import Path
 from benchmarks.running import MODELS, annotate, arguments, print_table
 from dmner_cli.detection.folder import MANIFEST, find_folder
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.matching import dictionary_entries
 from dmner_cli.records import BUNDLED_TYPES, Record
 from dmner_cli.scoring import Scores, tally
+from dmner_cli.terminology.dictionaries import dictionary_entries
 from dmner_cli.text.words import atoms
 from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.recipe import load_recipe

@@ -15,11 +15,12 @@ import numpy as np
 
 from benchmarks.linking_scale import DMNER, measured, scale
 from dmner_cli.formats import json_line, read_records
-from dmner_cli.matching import dictionary_entries, open_dictionary
-from dmner_cli.matching.index import Index
-from dmner_cli.matching.linking import Matcher, MatchOptions
+from dmner_cli.matching.linking import Linker
 from dmner_cli.matching.search import Search
+from dmner_cli.matching.step import MatchOptions
 from dmner_cli.scoring import tally
+from dmner_cli.terminology.dictionaries import dictionary_entries, open_dictionary
+from dmner_cli.terminology.index import Index
 from dmner_cli.text.expansions import lookup_names
 from dmner_cli.text.names import name_hash
 from dmner_cli.text.variants import THREE_LETTERS
@@ -45,7 +46,7 @@ def only(records, kind):
 def outcomes(matcher, records):
     """Each gold mention that has an ID, with "right", "wrong" or "none". To drop or retype it is wrong."""
     for record in records:
-        linked = {(span["start"], span["end"]): span for span in matcher.match(record)["entities"]}
+        linked = {(span["start"], span["end"]): span for span in matcher.link(record)["entities"]}
         for gold in record["entities"]:
             if gold.get("ids"):
                 span = linked.get((gold["start"], gold["end"]), {})
@@ -112,7 +113,7 @@ class Benchmark:
         default = open_dictionary("default")
         for corpus, kind in SETS:
             started = time.process_time()
-            result = shares(outcomes(Matcher([default]), only(self.records(corpus), kind)))
+            result = shares(outcomes(Linker([default]), only(self.records(corpus), kind)))
             yield (
                 {"corpus": corpus, "type": kind} | result | {"cpu_s": round(time.process_time() - started, 1)}
             )
@@ -121,12 +122,10 @@ class Benchmark:
         subprocess.run(
             [*DMNER, "index", *(self.path("bc5cdr", split) for split in splits), "-o", mentions], check=True
         )
-        result = shares(
-            outcomes(Matcher([Index(mentions), default]), only(self.records("bc5cdr"), "Disease"))
-        )
+        result = shares(outcomes(Linker([Index(mentions), default]), only(self.records("bc5cdr"), "Disease")))
         yield {"corpus": "bc5cdr", "type": "Disease", "also_indexed": splits} | result
         for indexes in ([default], [Index(mentions), default]):
-            matcher = Matcher(indexes, MatchOptions(min_similarity=0))
+            matcher = Linker(indexes, MatchOptions(min_similarity=0))
             result = shares(outcomes(matcher, only(self.records("bc5cdr"), "Disease")))
             yield {
                 "corpus": "bc5cdr",
@@ -152,14 +151,14 @@ class Benchmark:
         for corpus, kind in SETS:
             records, removed, others, unrefused = only(self.records(corpus), kind), [], [], []
             for index.fold in range(FOLDS):
-                for gold, outcome in outcomes(Matcher([index]), records):
+                for gold, outcome in outcomes(Linker([index]), records):
                     folds = set(map(fold_of, gold["ids"]))
                     if folds == {index.fold}:
                         removed.append((gold, outcome))
                     elif index.fold == 0 and 0 not in folds:
                         others.append((gold, outcome))
             index.fold = 0
-            for gold, outcome in outcomes(Matcher([index], MatchOptions(min_similarity=0)), records):
+            for gold, outcome in outcomes(Linker([index], MatchOptions(min_similarity=0)), records):
                 if 0 not in map(fold_of, gold["ids"]):
                     unrefused.append((gold, outcome))
             pooled += removed
@@ -173,9 +172,9 @@ class Benchmark:
         yield {"corpus": "all four", "removed": shares(pooled)}
 
     def variants(self):
-        matcher, counts = Matcher([open_dictionary("default")]), Counter()
+        matcher, counts = Linker([open_dictionary("default")]), Counter()
         for record in only(self.records("tmvar3"), "Variant"):
-            linked = {(span["start"], span["end"]): span for span in matcher.match(record)["entities"]}
+            linked = {(span["start"], span["end"]): span for span in matcher.link(record)["entities"]}
             for gold in record["entities"]:
                 for form in [
                     curie for curie in gold.get("ids", []) + gold.get("xrefs", []) if "|SUB|" in curie
@@ -201,7 +200,7 @@ class Benchmark:
     def pipeline(self):
         """`detect | match` on BC5CDR, by span and ID, beside the peers' published predictions."""
         runs = {
-            "dmner": list(Matcher([open_dictionary("default")]).match_all(self.detected("bc5cdr", "test")))
+            "dmner": list(map(Linker([open_dictionary("default")]).link, self.detected("bc5cdr", "test")))
         }
         for peer in ("dnorm", "tmchem"):
             runs[peer] = list(read_records([self.corpora / f"peers/bc5cdr-test.{peer}.pubtator.gz"]))
@@ -221,21 +220,21 @@ class Benchmark:
         gold, detected = self.records("biored", "dev"), self.detected("biored", "dev")
         yield {"rule": "detector alone", "f1": round(100 * tally(gold, detected).overall.f1, 2)}
         for rule in ("nearest", "combined"):
-            matched = Matcher([open_dictionary("default")], MatchOptions(rule=rule)).match_all(detected)
+            matched = map(Linker([open_dictionary("default")], MatchOptions(rule=rule)).link, detected)
             yield {"rule": rule, "f1": round(100 * tally(gold, matched).overall.f1, 2)}
-        records, matcher = self.records("biored", "train"), Matcher([open_dictionary("default")])
+        records, matcher = self.records("biored", "train"), Linker([open_dictionary("default")])
         for record in gold:
-            matcher.match(record)
+            matcher.link(record)
         started = time.process_time()
         for record in records:
-            matcher.match(record)
+            matcher.link(record)
         yield {"cpu_ms_an_abstract": round(1000 * (time.process_time() - started) / len(records), 2)}
 
     def recall(self):
         """BioRED dev's linked mentions whose nearest entry is as near as comparing all names would find."""
         index, counts = open_dictionary("default"), Counter()
         search, core, vectors = Search([index]), list(read_bundled(tail=False)), {}
-        matcher = Matcher([index])
+        matcher = Linker([index])
         for record in map(matcher.match, self.records("biored", "dev")):
             for span, name in zip(record["entities"], lookup_names(record), strict=True):
                 kind = span["type"]

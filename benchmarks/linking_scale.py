@@ -13,7 +13,7 @@ from itertools import groupby
 from pathlib import Path
 
 from dmner_cli.formats import json_line, read_records
-from dmner_cli.matching import dictionary_entries
+from dmner_cli.terminology.dictionaries import dictionary_entries
 
 DMNER = [sys.executable, "-m", "dmner_cli"]
 # A child's peak memory starts from its parent's, so the parent must be a small process.

@@ -5,4 +5,4 @@ import os
 # onnxruntime would otherwise queue usage reports to its makers. It reads this as it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

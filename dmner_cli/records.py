@@ -3,8 +3,11 @@
 Records and entities are plain dicts, so that keys we do not know pass through every filter.
 """
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, NotRequired, TypedDict
+
+import orjson
 
 BUNDLED_TYPES = ("Gene", "Variant", "Disease", "Species", "Chemical", "CellLine")
 OTHER = "Other"
@@ -89,3 +92,10 @@ def canonical_type(name: str, type_map: Mapping[str, str] | None = None) -> str:
         return type_map[name]
     common = _CANONICAL.get("".join(filter(str.isalnum, name)).lower(), name)
     return type_map.get(common, common) if type_map else common
+
+
+def json_line(value: object) -> bytes:
+    try:
+        return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError:
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"

@@ -18,11 +18,6 @@ BUNDLED_MODELS = _DATA / "models"
 BUNDLED_DICTIONARIES = _DATA / "dictionaries"
 
 
-def cache_folder() -> Path:
-    """Holds only what can be made again."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dmner"
-
-
 @contextmanager
 def atomically(target: Path) -> Iterator[Path]:
     """Yield a path at which to make a file or folder, which replaces `target` once it is complete."""

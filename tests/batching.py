@@ -9,15 +9,12 @@ from functools import cache
 import psutil
 from conftest import DMNER, jsonl, run_dmner
 
-from dmner_cli.batch.pipeline import Pipeline
+from dmner_cli.batch.plan import Plan
+from dmner_cli.detection.step import DetectOptions
 from dmner_cli.formats import ReadOptions
-from dmner_cli.steps import DetectFlags, MatchFlags
+from dmner_cli.matching.step import MatchOptions
 
-PLAIN = Pipeline(
-    DetectFlags(model="default", always=(), default_type=None, keep=False, device="cpu"),
-    MatchFlags(dictionaries=["default"], types=(), rule="combined", top_k=0, taxon=None, min_similarity=None),
-    ReadOptions(),
-)
+PLAIN = Plan([DetectOptions(), MatchOptions()], ReadOptions())
 SENTENCES = ["Aspirin eased the migraine.", "Mice that lack TP53 get cancer.", "Allopurinol prevents gout."]
 SIZES = {"a": 150, "b": 100, "c": 50}
 

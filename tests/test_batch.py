@@ -30,7 +30,10 @@ from dmner_cli.errors import DmnerError, UsageError
 
 
 def changed(step, **flags):
-    return replace(PLAIN, **{step: replace(getattr(PLAIN, step), **flags)})
+    parts = dict(zip(["detecting", "linking", "reading"], [*PLAIN.steps, PLAIN.reading], strict=True))
+    parts[step] = replace(parts[step], **flags)
+    *steps, reading = parts.values()
+    return replace(PLAIN, steps=steps, reading=reading)
 
 
 @pytest.fixture
@@ -165,7 +168,7 @@ def test_inputs_that_would_share_an_output_are_refused_before_any_work(corpus, o
         (["gold.txt"], PLAIN, DmnerError, "gold.jsonl: batch did not write this"),
         (["a.txt"], changed("reading", format="docx"), UsageError, "no input format"),
         (["a.txt"], changed("linking", dictionaries=["gone.tsv"]), DmnerError, "no such dictionary"),
-        (["a.txt"], changed("detecting", always=["-"]), UsageError, "cannot be a pipe"),
+        (["a.txt"], changed("linking", dictionaries=["-"]), UsageError, "cannot be a pipe"),
     ],
 )
 def test_other_refusals(tmp_path, monkeypatch, inputs, pipeline, kind, message):

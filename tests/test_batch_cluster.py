@@ -14,7 +14,8 @@ from batching import PLAIN, drafts, expected, outputs, started, wait_for, write_
 from conftest import run_dmner
 
 from dmner_cli.batch import work
-from dmner_cli.steps import DetectFlags, MatchFlags
+from dmner_cli.detection.step import DetectOptions
+from dmner_cli.matching.step import MatchOptions
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -74,10 +75,10 @@ def test_a_cluster_survives_a_lost_worker_and_drops_the_work_of_a_lost_batch(tmp
 
 
 def test_a_worker_loads_the_model_and_index_once(tmp_path, monkeypatch):
-    loads = [create_autospec(kind.load, side_effect=kind.load) for kind in (DetectFlags, MatchFlags)]
-    monkeypatch.setattr(DetectFlags, "load", loads[0])
-    monkeypatch.setattr(MatchFlags, "load", loads[1])
-    monkeypatch.setattr(work, "_loaded", None)
+    loads = [create_autospec(kind.load, side_effect=kind.load) for kind in (DetectOptions, MatchOptions)]
+    monkeypatch.setattr(DetectOptions, "load", loads[0])
+    monkeypatch.setattr(MatchOptions, "load", loads[1])
+    monkeypatch.setattr(work, "_loaded", {})
     (tmp_path / "a.txt").write_text("Gout.\n")
     task = work.Task("a.jsonl", tmp_path / "a.txt", tmp_path, PLAIN, PLAIN.fingerprint(), 1)
     with ThreadPoolExecutor(2) as threads:

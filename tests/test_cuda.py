@@ -7,8 +7,8 @@ from conftest import ROOT, run_dmner
 
 import dmner
 from dmner_cli.detection.dequantising import float_graph
+from dmner_cli.detection.loading import load_detector
 from dmner_cli.errors import DmnerError
-from dmner_cli.loading import load_detector
 
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 MODELS = sorted(path.parent.name for path in ROOT.glob("models/*/model.onnx"))

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from dmner_cli.detection.context import harmonise
-from dmner_cli.detection.decoding import Found, decode_spans, decode_tags
-from dmner_cli.detection.edges import grow, mend
-from dmner_cli.detection.encoding import MARGIN, TextEncoder
+from dmner_cli.detection.agreement import harmonise
+from dmner_cli.detection.decoding import WordSpan, decode_spans, decode_tags
+from dmner_cli.detection.edges import extend_to_names, repair_edges
+from dmner_cli.detection.inputs import MARGIN, TextEncoder
 from dmner_cli.detection.lexicon import EMPTY, Lexicon
 from dmner_cli.detection.shapes import find_variant_patterns
-from dmner_cli.detection.wording import complete_variants
+from dmner_cli.detection.spelt_variants import complete_variants
 from dmner_cli.records import Entry
 from dmner_cli.training.heads import FlatHead, Labels, SpanHead
 
@@ -91,7 +91,9 @@ def test_flat_targets_leave_open_what_is_not_annotated():
 
 
 def agreed(encoder, text, *found):
-    return [span[:3] for span in harmonise(encoder.encode({"text": text}), [Found(*span) for span in found])]
+    return [
+        span[:3] for span in harmonise(encoder.encode({"text": text}), [WordSpan(*span) for span in found])
+    ]
 
 
 def test_a_short_form_takes_the_type_of_its_long_form(encoder):
@@ -117,7 +119,7 @@ def test_variant_patterns(variant):
 
 
 @pytest.mark.parametrize(
-    ("text", "tagged", "mended"),
+    ("text", "tagged", "repaired"),
     [
         ("a Ca(2) ion", [(1, 3)], ["Ca(2)"]),
         ("a (S)-ketamine", [(2, 5)], ["(S)-ketamine"]),
@@ -128,10 +130,10 @@ def test_variant_patterns(variant):
         ("gout and - of asthma", [(0, 1), (2, 2), (3, 4)], ["gout", "asthma"]),
     ],
 )
-def test_edges_are_mended(encoder, text, tagged, mended):
+def test_edges_are_repaired(encoder, text, tagged, repaired):
     document = encoder.encode({"text": text})
-    found = mend(document, [Found(first, last, 0, 0.9) for first, last in tagged])
-    assert [text[document.starts[first] : document.ends[last]] for first, last, *_ in found] == mended
+    found = repair_edges(document, [WordSpan(first, last, 0, 0.9) for first, last in tagged])
+    assert [text[document.starts[first] : document.ends[last]] for first, last, *_ in found] == repaired
 
 
 @given(
@@ -140,7 +142,7 @@ def test_edges_are_mended(encoder, text, tagged, mended):
 def test_mending_and_agreement_leave_no_overlap(encoder, words, seed):
     document = encoder.encode({"text": " ".join(words)})
     scores = np.random.default_rng(seed).normal(scale=9, size=(len(words), 3)).astype(np.float32)
-    found = harmonise(document, mend(document, list(decode_tags(scores, document.opens_passage))))
+    found = harmonise(document, repair_edges(document, list(decode_tags(scores, document.opens_passage))))
     edges = [-1, *(edge for span in found for edge in (span.first, span.last + 0.5)), len(words)]
     assert edges == sorted(edges)
 
@@ -165,14 +167,17 @@ def listing(encoder, *names):
 )
 def test_a_doubtful_span_grows_to_the_listed_name_of_its_type(encoder, tagged, grown):
     document = listing(encoder, "ferritin light chain").encode({"text": "a ferritin light chain loss"})
-    assert texts(document, grow(document, [Found(*span) for span in tagged], ["Gene", "Disease"])) == grown
+    assert (
+        texts(document, extend_to_names(document, [WordSpan(*span) for span in tagged], ["Gene", "Disease"]))
+        == grown
+    )
 
 
 @given(st.lists(st.sampled_from(["ab", "cd", "ef", "-"]), min_size=1, max_size=14), st.integers(0, 999))
 def test_growing_leaves_no_overlap(encoder, words, seed):
     document = listing(encoder, "ab cd", "cd ef ab", "ef ef", "cd").encode({"text": " ".join(words)})
     scores = np.random.default_rng(seed).normal(size=(len(words), 5)).astype(np.float32)
-    found = grow(document, list(decode_tags(scores, document.opens_passage)), ["Gene", "Disease"])
+    found = extend_to_names(document, list(decode_tags(scores, document.opens_passage)), ["Gene", "Disease"])
     edges = [-1, *(edge for span in found for edge in (span.first, span.last + 0.5)), len(words)]
     assert edges == sorted(edges)
 
@@ -192,8 +197,8 @@ def test_growing_leaves_no_overlap(encoder, words, seed):
 )
 def test_a_variant_that_is_spelt_out_is_tagged_whole(encoder, variant):
     document = encoder.encode({"text": f"rs1 and {variant} differ, from 1 to 2 at position 3."})
-    for part in [], [Found(2, 2, 1, 0.6)]:
-        assert texts(document, complete_variants(document, [Found(0, 0, 0, 0.9), *part], 0)) == [
+    for part in [], [WordSpan(2, 2, 1, 0.6)]:
+        assert texts(document, complete_variants(document, [WordSpan(0, 0, 0, 0.9), *part], 0)) == [
             "rs1",
             variant,
         ]
@@ -201,4 +206,4 @@ def test_a_variant_that_is_spelt_out_is_tagged_whole(encoder, variant):
 
 def test_a_longer_variant_is_not_cut_down_to_a_known_wording(encoder):
     document = encoder.encode({"text": "a 14-bp deletion in exon 2"})
-    assert complete_variants(document, [Found(1, 7, 0, 0.9)], 0) == [Found(1, 7, 0, 0.9)]
+    assert complete_variants(document, [WordSpan(1, 7, 0, 0.9)], 0) == [WordSpan(1, 7, 0, 0.9)]

@@ -9,7 +9,7 @@ from conftest import DMNER, ROOT, jsonl, run_dmner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dmner_cli.loading import load_detector
+from dmner_cli.detection.loading import load_detector
 
 SAMPLE = (ROOT / "docs/sample.txt").read_text()
 

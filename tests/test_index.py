@@ -10,10 +10,9 @@ import numpy as np
 import pytest
 from conftest import DMNER, jsonl, run_dmner
 
-from dmner_cli.matching import dictionary_entries
-from dmner_cli.matching.encoders import load_encoder
-from dmner_cli.matching.index import Index
 from dmner_cli.records import Entry
+from dmner_cli.terminology.dictionaries import dictionary_entries, load_encoder
+from dmner_cli.terminology.index import Index
 
 TERMS = (
     "name\ttype\tid\naspirin\tChemical\tLAB:1\ngout\tDisease\tLAB:2\nacetylsalicylic acid\tChemical\tLAB:1\n"
@@ -160,7 +159,7 @@ def test_after_a_killed_build_two_first_runs_both_succeed(many_terms, tmp_path, 
 def test_entries_need_neither_hnswlib_nor_lxml(terms):
     code = (
         "import sys; sys.modules.update(hnswlib=None, lxml=None);"
-        "from dmner_cli.matching import dictionary_entries;"
+        "from dmner_cli.terminology.dictionaries import dictionary_entries;"
         "print(next(dictionary_entries('default')).type, next(dictionary_entries(sys.argv[1])).name)"
     )
     assert subprocess.check_output([sys.executable, "-c", code, terms]) == b"Disease aspirin\n"

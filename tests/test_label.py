@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from dmner_cli.labelling.weak import Labeller, with_phrases
 from dmner_cli.records import Entry
-from dmner_cli.text.finder import NameFinder
+from dmner_cli.terminology.finder import NameFinder
 
 TRUSTED = [Entry("cancer", "Disease", "X:1"), Entry("lung cancer", "Disease"), Entry("IL-6", "Gene")]
 

@@ -8,8 +8,9 @@ from conftest import DMNER, jsonl, run_dmner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dmner_cli.matching import open_dictionary
-from dmner_cli.matching.linking import Matcher, MatchOptions
+from dmner_cli.matching.linking import Linker
+from dmner_cli.matching.step import MatchOptions
+from dmner_cli.terminology.dictionaries import open_dictionary
 from dmner_cli.text.coordination import conjuncts
 
 TYPES = {"D": "Disease", "C": "Chemical", "G": "Gene", "S": "Species", "V": "Variant", "L": "CellLine"}
@@ -35,8 +36,8 @@ def default():
 
 @pytest.fixture(scope="module")
 def link(default):
-    matcher = Matcher([default])
-    return lambda marked, **fields: matcher.match(record(marked, **fields))["entities"]
+    matcher = Linker([default])
+    return lambda marked, **fields: matcher.link(record(marked, **fields))["entities"]
 
 
 @pytest.fixture(scope="module")
@@ -121,13 +122,13 @@ def test_a_missing_concept_does_not_get_its_neighbours_id(tmp_path, names, marke
     spans = record(marked)
     kind = spans["entities"][0]["type"]
     (path := tmp_path / "few.tsv").write_text("".join(f"{n}\t{kind}\tX:{at}\n" for at, n in enumerate(names)))
-    assert local_ids(Matcher([open_dictionary(str(path))]).match(spans)["entities"]) == ids
+    assert local_ids(Linker([open_dictionary(str(path))]).link(spans)["entities"]) == ids
 
 
 def test_a_list_on_top_keeps_its_name_whatever_the_cause(tmp_path, default):
     (path := tmp_path / "own.tsv").write_text("dyskinesia\tDisease\tLAB:1\n")
-    matcher = Matcher([open_dictionary(str(path)), default])
-    assert local_ids(matcher.match(record("levodopa-induced {D:dyskinesia}"))["entities"]) == "1"
+    matcher = Linker([open_dictionary(str(path)), default])
+    assert local_ids(matcher.link(record("levodopa-induced {D:dyskinesia}"))["entities"]) == "1"
 
 
 def test_a_short_form_holds_only_in_its_document(link):
@@ -174,9 +175,9 @@ def test_a_variant_gets_a_gene_only_where_it_is_plain(link):
 
 
 def test_context_and_case_settle_a_shared_name(lab):
-    matcher = Matcher([open_dictionary(str(lab))])
+    matcher = Linker([open_dictionary(str(lab))])
     marked = ["{G:ZK}, a kinase of the zeta kind", "{G:ZK}, the keeper of zinc", "{G:FRZ} and {G:Frz}"]
-    assert [local_ids(matcher.match(record(each))["entities"]) for each in marked] == ["4", "5", "7 6"]
+    assert [local_ids(matcher.link(record(each))["entities"]) for each in marked] == ["4", "5", "7 6"]
 
 
 def test_untyped_spans_take_the_dictionarys_type(link):
@@ -190,12 +191,12 @@ def test_the_dictionary_retypes_only_a_doubtful_span(link, score, kind):
 
 
 def test_a_small_list_keeps_what_it_cannot_speak_to(lab):
-    matcher = Matcher([open_dictionary(str(lab))])
+    matcher = Linker([open_dictionary(str(lab))])
     marked = "{S:mice} {V:V600E} {Device:stent} {D:asthma} {S:controls} {D:liver}"
-    kept = matcher.match(record(marked, score=0.9))["entities"]
+    kept = matcher.link(record(marked, score=0.9))["entities"]
     assert [entity["type"] for entity in kept] == ["Species", "Variant", "Device", "Disease", "Organ"]
     assert local_ids(kept) == "- - - - 3"
-    assert matcher.match(record("{S:controls}", score=1.0))["entities"][0]["type"] == "Species"
+    assert matcher.link(record("{S:controls}", score=1.0))["entities"][0]["type"] == "Species"
 
 
 def test_the_nearest_rule_ignores_a_spans_own_type(lab):
@@ -211,8 +212,8 @@ def test_the_nearest_rule_ignores_a_spans_own_type(lab):
 
 def test_the_first_dictionary_wins_ties(lab, default):
     marked, own = record("{C:Aspirin} {C:warfarin}"), open_dictionary(str(lab))
-    assert local_ids(Matcher([own, default]).match(marked)["entities"]) == "1 D014859"
-    assert local_ids(Matcher([default, own]).match(marked)["entities"]) == "D001241 D014859"
+    assert local_ids(Linker([own, default]).link(marked)["entities"]) == "1 D014859"
+    assert local_ids(Linker([default, own]).link(marked)["entities"]) == "D001241 D014859"
 
 
 def test_a_dictionary_of_other_types_gets_a_warning(lab):
@@ -264,7 +265,7 @@ def test_names_links_a_column_row_for_row(default):
 
 def test_min_similarity_replaces_the_thresholds(default):
     marked = record("{D:blue teapot}")
-    assert Matcher([default], MatchOptions(min_similarity=0)).match(marked)["entities"][0]["ids"]
+    assert Linker([default], MatchOptions(min_similarity=0)).link(marked)["entities"][0]["ids"]
 
 
 def test_a_shared_stem_is_read_into_each_part():
@@ -301,7 +302,7 @@ def test_any_span_keeps_its_offsets_and_ignores_earlier_records(default, link, p
     marked = f"{text[:start]}{{{data.draw(st.sampled_from(list(TYPES)))}:{text[start:end]}}}{text[end:]}"
     (entity,) = link(marked, score=1.0)
     assert (entity["start"], entity["end"], entity["text"]) == (start, end, text[start:end])
-    assert Matcher([default]).match(record(marked, score=1.0))["entities"] == [entity]
+    assert Linker([default]).link(record(marked, score=1.0))["entities"] == [entity]
 
 
 def test_a_doubtful_protein_is_not_made_a_chemical(link):

@@ -16,7 +16,7 @@ from conftest import DMNER, jsonl, run_dmner
 
 from dmner_cli.errors import InputError
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.formats.source import MAX_CHARACTERS
+from dmner_cli.validation import MAX_CHARACTERS
 
 GOOD = {"id": "a", "text": "Gout."}
 

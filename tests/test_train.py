@@ -14,8 +14,8 @@ from conftest import DMNER, jsonl, run_dmner
 from tiny import DRUGS, corpus, mention, save_encoder
 
 from dmner_cli.detection.folder import ModelFolder, find_folder
+from dmner_cli.detection.loading import load_detector
 from dmner_cli.errors import DmnerError
-from dmner_cli.loading import load_detector
 from dmner_cli.training.device import choose_device
 from dmner_cli.training.examples import collate, make_examples
 from dmner_cli.training.export import load_model

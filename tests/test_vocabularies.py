@@ -4,8 +4,8 @@ import pytest
 
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
-from dmner_cli.matching import dictionary_entries
 from dmner_cli.records import Entry
+from dmner_cli.terminology.dictionaries import dictionary_entries
 from dmner_cli.vocabularies.options import SourceOptions
 from dmner_cli.vocabularies.reading import read_vocabulary
 

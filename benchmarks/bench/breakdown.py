@@ -16,12 +16,12 @@ _ATTENTION = "QAttention"
 
 
 def _stage_seconds(model: str, texts: Path) -> Counter[str]:
+    from dmner_cli.detection.loading import load_detector
     from dmner_cli.formats import json_line, read_records
-    from dmner_cli.loading import load_detector
-    from dmner_cli.matching import open_dictionary
-    from dmner_cli.matching.linking import Matcher
+    from dmner_cli.matching.linking import Linker
+    from dmner_cli.terminology.dictionaries import open_dictionary
 
-    detector, matcher, spent = load_detector(model), Matcher([open_dictionary("default")]), Counter[str]()
+    detector, matcher, spent = load_detector(model), Linker([open_dictionary("default")]), Counter[str]()
 
     @contextmanager
     def stage(name: str) -> Iterator[None]:
@@ -43,7 +43,7 @@ def _stage_seconds(model: str, texts: Path) -> Counter[str]:
         (detected := texts.with_suffix(".jsonl")).write_bytes(b"".join(map(json_line, records)))
         records = list(read_records([detected]))
     with stage("Linking, with loading the graphs"):
-        records = list(matcher.match_all(records))
+        records = list(map(matcher.link, records))
     with stage("Reading and writing"):
         b"".join(map(json_line, records))
     return spent

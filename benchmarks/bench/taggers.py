@@ -31,9 +31,9 @@ def _baseline(source: Path, output: Path) -> Cost:
 
 
 def _write_oger_lists(terms: Path, symbols: Path) -> None:
-    from dmner_cli.matching import dictionary_entries
     from dmner_cli.storage import atomically
-    from dmner_cli.text.finder import is_symbol
+    from dmner_cli.terminology.dictionaries import dictionary_entries
+    from dmner_cli.terminology.finder import is_symbol
 
     exact, concept, preferred = set(), None, ""
     with atomically(terms) as draft, draft.open("w", encoding="utf-8") as file:

@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dmner_cli.ensemble.dev import read_dev
+from dmner_cli.ensemble.labelled_spans import read_dev
 from dmner_cli.ensemble.refinement import Refinement, Settings
 from dmner_cli.ensemble.voting import Election, Voter
-from dmner_cli.matching import dictionary_entries
-from dmner_cli.matching.building import build_index
-from dmner_cli.matching.encoders import load_encoder
-from dmner_cli.matching.index import Index
-from dmner_cli.matching.linking import Matcher, MatchOptions
+from dmner_cli.matching.linking import Linker
+from dmner_cli.matching.step import MatchOptions
 from dmner_cli.records import Entry, Record
 from dmner_cli.scoring import tally
+from dmner_cli.terminology.building import build_index
+from dmner_cli.terminology.dictionaries import dictionary_entries, load_encoder
+from dmner_cli.terminology.index import Index
 
 SEEDS = (1, 2, 3)
 
@@ -84,7 +84,7 @@ class Method:
     ) -> list[list[Record]]:
         with tempfile.TemporaryDirectory() as scratch:
             build_index(entries, Path(scratch) / "x.idx", self)
-            matcher = Matcher([Index(Path(scratch) / "x.idx")], MatchOptions(rule=rule))
+            matcher = Linker([Index(Path(scratch) / "x.idx")], MatchOptions(rule=rule))
             return [list(map(matcher.match, split.spans)) for split in splits]
 
     def run(

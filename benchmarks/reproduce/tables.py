@@ -12,8 +12,8 @@ from benchmarks.reproduce.work import Work, load
 from dmner_cli.ensemble.refinement import Settings
 from dmner_cli.formats import read_records
 from dmner_cli.labelling.weak import Labeller
-from dmner_cli.matching import dictionary_entries
 from dmner_cli.records import Entry
+from dmner_cli.terminology.dictionaries import dictionary_entries
 
 Rows = Iterator[list[object]]
 Initial = Callable[[int], list[Entry]]

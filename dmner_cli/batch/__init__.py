@@ -1,1 +1,1 @@
-"""`detect` and `match` over many files, in a way that can be stopped at any moment and taken up again."""
+"""A pipeline over many files, in a way that can be stopped at any moment and taken up again."""

@@ -51,7 +51,7 @@ def cluster_workers(address: str) -> Iterator[Callable[[Task], Future[Outcome]]]
 
     def submit(task: Task) -> Future[Outcome]:
         result: Future[Outcome] = Future()
-        anchored = replace(task, source=task.source.absolute(), pipeline=task.pipeline.anchored())
+        anchored = replace(task, source=task.source.absolute(), plan=task.plan.anchored())
         executor.submit(_work, anchored).add_done_callback(
             lambda done: result.set_result(_outcome(address, task.source, done))
         )

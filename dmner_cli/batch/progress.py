@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _NOTE = "progress"
-_SETTLING_SECONDS = 2
+_WARM_UP_SECONDS = 2
 
 
 def _position(path: Path) -> int:
@@ -60,6 +60,6 @@ class Progress:
             self._start = time.monotonic(), done
         if self._start and self._start[1] < done < total:
             elapsed = time.monotonic() - self._start[0]
-            if elapsed > _SETTLING_SECONDS:
+            if elapsed > _WARM_UP_SECONDS:
                 line += f", about {duration((total - done) * elapsed / (done - self._start[1]))} left"
         return line

@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 
 from dmner_cli.batch.inputs import check_apart, output_names, size
 from dmner_cli.batch.outputs import REJECTS, Outputs, open_outputs
-from dmner_cli.batch.pipeline import Pipeline
+from dmner_cli.batch.plan import Plan
 from dmner_cli.batch.progress import Progress
 from dmner_cli.batch.work import Outcome, Task
 from dmner_cli.errors import DmnerError, needs_extra
@@ -32,7 +32,7 @@ class Summary:
     failed: int
 
 
-def _workers(pipeline: Pipeline, jobs: int, scheduler: str | None) -> AbstractContextManager[Submit]:
+def _workers(plan: Plan, jobs: int, scheduler: str | None) -> AbstractContextManager[Submit]:
     if scheduler:
         with needs_extra("cluster", "--scheduler"):
             from dmner_cli.batch.cluster import cluster_workers
@@ -40,7 +40,8 @@ def _workers(pipeline: Pipeline, jobs: int, scheduler: str | None) -> AbstractCo
     from dmner_cli.batch.local import local_workers
 
     # A first index is built here, with its progress in view, and not by a worker while the rest wait.
-    pipeline.linking.load(pipeline.reading.type_map)
+    for step in plan.steps:
+        step.prepare()
     return local_workers(jobs)
 
 
@@ -89,7 +90,7 @@ def _concatenate(parts: Iterable[Path | None], target: Path) -> None:
 def batch(
     inputs: Sequence[Path],
     folder: Path,
-    pipeline: Pipeline,
+    plan: Plan,
     *,
     jobs: int = 1,
     threads: int | None = None,
@@ -99,11 +100,11 @@ def batch(
 
     A bad file is logged and counted. Any other failure is raised, and what was finished before it stays.
     """
-    sources, rejects = output_names(inputs), pipeline.reading.rejects
-    used = [*inputs, *map(Path, pipeline.dictionaries()), *filter(None, [rejects])]
+    sources, rejects = output_names(inputs), plan.reading.rejects
+    used = [*inputs, *(Path(file) for step in plan.steps for file in step.files()), *filter(None, [rejects])]
     check_apart((folder / name for name in sources), used)
-    read_records(None, pipeline.reading)  # Checks the options once for all files, and reads nothing.
-    fingerprint = pipeline.fingerprint()
+    read_records(None, plan.reading)  # Checks the options once for all files, and reads nothing.
+    fingerprint = plan.fingerprint()
     with open_outputs(folder) as outputs:
         pending = {}
         for count, (name, source) in enumerate(sources.items()):
@@ -113,8 +114,8 @@ def batch(
         failed = {}
         if pending:
             threads = threads or max(1, jobs // len(pending))
-            tasks = [Task(*each, outputs.drafts, pipeline, fingerprint, threads) for each in pending.items()]
-            with _workers(pipeline, jobs, scheduler) as submit:
+            tasks = [Task(*each, outputs.drafts, plan, fingerprint, threads) for each in pending.items()]
+            with _workers(plan, jobs, scheduler) as submit:
                 failed = _carry_out(tasks, submit, outputs)
         if rejects:
             _concatenate((failed.get(name, outputs.rejects(name)) for name in sources), rejects)

@@ -1,22 +1,20 @@
-"""What a worker does with a file, on this machine or another: a draft of `detect FILE | match`."""
+"""What a worker does with a file, on this machine or another: a draft of its output."""
 
-import json
 import logging
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dmner_cli.batch.inputs import stamp
 from dmner_cli.batch.outputs import OUTPUT, REJECTS, seal
-from dmner_cli.batch.pipeline import Pipeline
+from dmner_cli.batch.plan import Plan
 from dmner_cli.batch.progress import leave_note
-from dmner_cli.errors import DmnerError
-from dmner_cli.failures import NO_ROOM, describe
+from dmner_cli.errors import NO_ROOM, DmnerError, describe
 from dmner_cli.formats import json_line, read_records
-from dmner_cli.formats.validation import validated
+from dmner_cli.pipeline import Pipeline
 from dmner_cli.records import Record
 
 _NOTE_SECONDS = 0.5
@@ -28,7 +26,7 @@ class Task:
     name: str
     source: Path
     drafts: Path
-    pipeline: Pipeline
+    plan: Plan
     fingerprint: str
     threads: int
 
@@ -63,48 +61,36 @@ class _Listener(logging.Handler):
 _listener = _Listener()
 
 
-class _Loaded:
-    def __init__(self, pipeline: Pipeline, fingerprint: str) -> None:
-        if pipeline.fingerprint() != fingerprint:
-            raise DmnerError(
-                "a worker's dmner, model or dictionaries are not those that batch began with; "
-                "make them the same everywhere, then run the command again"
-            )
-        self.fingerprint = fingerprint
-        self.detect = pipeline.detecting.load(pipeline.reading.type_map)
-        self.matcher = pipeline.linking.load(pipeline.reading.type_map)
-
-
 _loading = threading.Lock()
-_loaded: _Loaded | None = None
+_loaded: dict[str, Pipeline] = {}
 
 
-def _load(task: Task) -> _Loaded:
+def _load(task: Task) -> Pipeline:
     """One model and index for all of a process's files and threads, until a batch wants others."""
-    global _loaded
     with _loading:
-        if _loaded is None or _loaded.fingerprint != task.fingerprint:
-            _loaded = None
-            _loaded = _Loaded(task.pipeline, task.fingerprint)
-        return _loaded
+        if task.fingerprint not in _loaded:
+            _loaded.clear()
+            if task.plan.fingerprint() != task.fingerprint:
+                raise DmnerError(
+                    "a worker's dmner, model or dictionaries are not those that batch began with; "
+                    "make them the same everywhere, then run the command again"
+                )
+            _loaded[task.fingerprint] = task.plan.load()
+        return _loaded[task.fingerprint]
 
 
-def _results(task: Task, loaded: _Loaded, draft: Path, warnings: list[str]) -> Iterator[Record]:
-    reading = task.pipeline.reading
+def _results(task: Task, loaded: Pipeline, draft: Path, warnings: list[str]) -> Iterator[Record]:
+    reading = task.plan.reading
 
     def read() -> Iterator[Record]:
-        _listener.listen(warnings)  # `detect` may read on a thread of its own.
+        _listener.listen(warnings)  # A step may read on a thread of its own.
         rejects = reading.rejects and draft / REJECTS
         yield from read_records([task.source], replace(reading, stamp_types=False, rejects=rejects))
 
-    def piped(records: Iterable[Record]) -> Iterator[Record]:
-        """As `match` would read them, which renames their types."""
-        return (validated(json.loads(json_line(each)), each["id"], reading.type_map) for each in records)
-
-    return loaded.matcher.match_all(piped(loaded.detect(read(), threads=task.threads)))
+    return loaded.run(read(), task.threads)
 
 
-def _write(task: Task, loaded: _Loaded, draft: Path, outcome: Outcome, wanted: Callable[[], bool]) -> None:
+def _write(task: Task, loaded: Pipeline, draft: Path, outcome: Outcome, wanted: Callable[[], bool]) -> None:
     before = stamp(task.source)  # First, so that a change during the work outdates its result.
     next_note = 0.0
     with (draft / OUTPUT).open("wb") as output:
@@ -121,7 +107,7 @@ def _write(task: Task, loaded: _Loaded, draft: Path, outcome: Outcome, wanted: C
 
 def work(task: Task, wanted: Callable[[], bool] = lambda: True) -> Outcome:
     """Make a draft for as long as it is `wanted`. A failure is part of the outcome, and is not raised."""
-    from dmner_cli.matching.index import DamagedIndex
+    from dmner_cli.terminology.index import DamagedIndex
 
     outcome = Outcome()
     _listener.listen(outcome.warnings)
@@ -146,5 +132,5 @@ def work(task: Task, wanted: Callable[[], bool] = lambda: True) -> Outcome:
             outcome.fatal = True
         elif str(task.source) not in outcome.problem:
             outcome.problem = f"{task.source}: {outcome.problem}"
-    kept = str(draft / REJECTS), str(task.pipeline.reading.rejects)
+    kept = str(draft / REJECTS), str(task.plan.reading.rejects)
     return replace(outcome, warnings=[warning.replace(*kept) for warning in outcome.warnings])

@@ -11,8 +11,7 @@ import typer
 
 from dmner_cli import __version__
 from dmner_cli.commands.console import console
-from dmner_cli.errors import UsageError
-from dmner_cli.failures import describe
+from dmner_cli.errors import UsageError, describe
 
 log = logging.getLogger("dmner_cli")
 

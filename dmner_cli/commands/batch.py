@@ -8,14 +8,15 @@ import typer
 from dmner_cli.commands.console import console
 from dmner_cli.commands.detect import HINTS_HELP, finds_mentions
 from dmner_cli.commands.match import links_mentions
-from dmner_cli.commands.streams import reads_records
+from dmner_cli.commands.streams import reads_dictionaries, with_reading
+from dmner_cli.detection.step import DetectOptions
 from dmner_cli.errors import DmnerError, UsageError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.hardware import usable_cores
-from dmner_cli.steps import DetectFlags, MatchFlags
+from dmner_cli.matching.step import MatchOptions
 
 
-@reads_records
+@reads_dictionaries
 @finds_mentions
 @links_mentions
 def batch(
@@ -48,9 +49,9 @@ def batch(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
     ] = None,
-    detecting: DetectFlags,
+    detecting: DetectOptions,
     detect_dictionary: Annotated[list[str] | None, typer.Option(metavar="DICT", help=HINTS_HELP)] = None,
-    linking: MatchFlags,
+    linking: MatchOptions,
     reading: ReadOptions,
 ) -> None:
     """Run detect and match over many files. Run again, it does only what is left or out of date.
@@ -60,19 +61,20 @@ def batch(
       dmner batch baseline/*.xml.gz -o tagged
       dmner batch baseline/*.xml.gz -o tagged -m fast -d umls.idx --scheduler tcp://head:8786
     """
-    from dmner_cli.batch.pipeline import Pipeline
+    from dmner_cli.batch.plan import Plan
     from dmner_cli.batch.run import batch
 
     if scheduler is not None and not scheduler.strip():
         raise UsageError("--scheduler is empty; give the address that `dask scheduler` printed")
     if scheduler and jobs:
         raise UsageError("with --scheduler, the cluster's workers are the jobs; leave out --jobs")
-    pipeline = Pipeline(replace(detecting, dictionaries=detect_dictionary or ()), linking, reading)
+    steps = [replace(detecting, dictionaries=detect_dictionary or ()), linking]
+    plan = Plan([with_reading(step, reading) for step in steps], reading)
     jobs = 1 if scheduler else jobs or usable_cores()
-    done = batch(files, output, pipeline, jobs=jobs, threads=threads, scheduler=scheduler)
+    done = batch(files, output, plan, jobs=jobs, threads=threads, scheduler=scheduler)
     if done.failed:
         raise DmnerError(
-            f"{done.failed:,} of {len(files):,} files failed; mend them, and run the command again"
+            f"{done.failed:,} of {len(files):,} files failed; correct them, and run the command again"
         )
     if sys.stderr.isatty():
         console.clear()

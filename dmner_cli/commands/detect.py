@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import Files, reads_records, with_options, write_records
+from dmner_cli.commands.streams import Files, reads_dictionaries, with_options, with_reading, write_records
 from dmner_cli.detection.sessions import Device
+from dmner_cli.detection.step import DetectOptions
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.hardware import usable_cores
-from dmner_cli.steps import DetectFlags
 
 HINTS_HELP = "Add these names to the model's lexicon, as hints."
 
@@ -32,19 +32,19 @@ def _detecting(
     device: Annotated[
         Device, typer.Option(help="Where the network runs. cuda needs onnxruntime's CUDA build.")
     ] = "cpu",
-) -> DetectFlags:
-    return DetectFlags(model=model, always=always or (), default_type=default_type, keep=keep, device=device)
+) -> DetectOptions:
+    return DetectOptions(model=model, always=always or (), type=default_type, keep=keep, device=device)
 
 
 finds_mentions = with_options("detecting", _detecting)
 
 
-@reads_records
+@reads_dictionaries
 @finds_mentions
 def detect(
     files: Files = None,
     *,
-    detecting: DetectFlags,
+    detecting: DetectOptions,
     dictionaries: Annotated[
         list[str] | None, typer.Option("--dictionary", "-d", metavar="DICT", help=HINTS_HELP)
     ] = None,
@@ -60,6 +60,6 @@ def detect(
     Example:
       echo "Aspirin eased the migraine." | dmner detect
     """
-    find = replace(detecting, dictionaries=dictionaries or ()).load(reading.type_map)
+    detector = with_reading(replace(detecting, dictionaries=dictionaries or ()), reading).load()
     records = read_records(files, replace(reading, stamp_types=False))
-    write_records(find(records, threads=threads or usable_cores()))
+    write_records(detector.run(records, threads or usable_cores()))

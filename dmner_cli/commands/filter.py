@@ -5,8 +5,6 @@ import typer
 
 from dmner_cli.commands.streams import Files, comma_list, reads_records, write_records
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.formats.identifiers import as_curie
-from dmner_cli.records import canonical_type
 
 
 @reads_records
@@ -50,27 +48,20 @@ def filter(
       dmner filter --types Disease --min-similarity 0.9 out.jsonl
       dmner filter --documents --ids MESH:D001241 out.jsonl
     """
-    from dmner_cli.matching.selection import Selection, filter_documents, filter_mentions
+    from dmner_cli.filtering.step import Filter
     from dmner_cli.vocabularies.terms import read_terms
 
     written = [curie for given in ids or () for curie in comma_list(given) or ()]
     if ids_from:
         written += [line.strip() for _, line in read_terms([ids_from]) if line.strip()]
-    selection = Selection(
-        types=None
-        if types is None
-        else {canonical_type(name, reading.type_map) for name in comma_list(types) or ()},
-        ids={form.lower() for curie in written for form in (curie, as_curie(curie))}
-        if ids or ids_from
-        else None,
+    selection = Filter(
+        types=comma_list(types),
+        ids=written if ids or ids_from else None,
         min_score=min_score,
         min_similarity=min_similarity,
         linked=linked,
-        invert=invert and not documents,
+        documents=documents,
+        invert=invert,
+        type_map=reading.type_map,
     )
-    records = read_records(files or (), reading)
-    write_records(
-        filter_documents(records, selection, invert=invert)
-        if documents
-        else filter_mentions(records, selection)
-    )
+    write_records(selection.run(read_records(files or (), reading)))

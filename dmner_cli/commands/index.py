@@ -1,20 +1,21 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.match import parse_taxon
-from dmner_cli.commands.streams import comma_list, reads_records, write_records
+from dmner_cli.commands.streams import comma_list, reads_dictionaries, write_records
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.records import canonical_type
+from dmner_cli.text.organisms import parse_taxon
 
 
 def _values(option: list[str] | None) -> list[str]:
     return [value for given in option or () for value in comma_list(given) or ()]
 
 
-@reads_records
+@reads_dictionaries
 def index(
     sources: Annotated[
         list[str] | None,
@@ -68,17 +69,16 @@ def index(
       dmner index 2025AA/META --source MSH,SNOMEDCT_US -o umls.idx
       dmner index --info my.idx
     """
-    from dmner_cli.matching.dictionaries import index_sources, open_dictionary
-    from dmner_cli.matching.encoders import load_encoder
+    from dmner_cli.terminology.dictionaries import index_sources, load_encoder, open_dictionary
     from dmner_cli.vocabularies.options import SourceOptions
 
     if output:
         if reading.on_error == "skip" or reading.rejects:
             raise UsageError(
-                "index skips nothing, since a name left out would become a wrong ID; mend the source"
+                "index skips nothing, since a name left out would become a wrong ID; correct the source"
             )
         options = SourceOptions(
-            reading=reading,
+            reading=replace(reading, encoding=reading.dictionary_encoding or reading.encoding),
             default_type=default_type,
             types=[canonical_type(name, reading.type_map) for name in comma_list(types) or ()],
             taxa=[parse_taxon(written) for written in _values(taxon)],
@@ -91,4 +91,6 @@ def index(
         raise UsageError("say where to write the index, as in -o my.idx")
     if info:
         names = [str(output)] if output else sources or ["default"]
-        write_records(open_dictionary(name, reading.type_map).info() for name in names)
+        write_records(
+            open_dictionary(name, reading.type_map, reading.dictionary_encoding).info() for name in names
+        )

@@ -1,17 +1,17 @@
 import os
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.entry_lists import read_entries
-from dmner_cli.commands.streams import Files, reads_records, write_records
+from dmner_cli.commands.streams import Files, reads_dictionaries, write_records
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.records import OTHER
-from dmner_cli.storage import cache_folder
+from dmner_cli.terminology.cache import cache_folder
 
 
-@reads_records
+@reads_dictionaries
 def label(
     files: Files = None,
     dictionary: Annotated[
@@ -66,9 +66,10 @@ def label(
       dmner label abstracts.txt -d organs.txt --type Anatomy --phrases > weak.jsonl
     """
     from dmner_cli.labelling.chat import KEY_VARIABLE, ChatServer
-    from dmner_cli.labelling.finders import cached_finder
     from dmner_cli.labelling.llm import ModelLabeller
     from dmner_cli.labelling.weak import Labeller, with_phrases
+    from dmner_cli.terminology.dictionaries import dictionary_entries
+    from dmner_cli.terminology.stored_finder import cached_finder
 
     if llm_model and llm is None:
         raise UsageError("--llm-model needs the server's address; add --llm URL")
@@ -82,15 +83,16 @@ def label(
 
     if "-" in [*(dictionary or ()), *(unknown or ())] and "-" in map(str, files or "-"):
         raise UsageError("the names and the documents cannot both come from standard input; name a file")
+    entries = partial(dictionary_entries, type_map=reading.type_map, encoding=reading.dictionary_encoding)
     trusted = cached_finder(
         dictionary or (),
-        ("trusted", reading.type_map, default_type),
-        lambda: read_entries(dictionary, reading.type_map, default_type),
+        ("trusted", reading.type_map, reading.dictionary_encoding, default_type),
+        lambda: list(entries(*dictionary or (), default_type=default_type)),
     )
     doubted = cached_finder(
         unknown or (),
-        ("unknown", reading.type_map),
-        lambda: [entry for entry in read_entries(unknown, reading.type_map, "Any") if entry.type != OTHER],
+        ("unknown", reading.type_map, reading.dictionary_encoding),
+        lambda: [entry for entry in entries(*unknown or (), default_type="Any") if entry.type != OTHER],
     )
     labeller = Labeller(trusted, doubted, abbreviations=abbreviations)
     records = map(labeller.label, read_records(files or (), reading))

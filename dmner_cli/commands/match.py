@@ -1,21 +1,19 @@
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import Files, comma_list, reads_records, with_options, write_records
-from dmner_cli.errors import UsageError
+from dmner_cli.commands.streams import (
+    Files,
+    comma_list,
+    reads_dictionaries,
+    with_options,
+    with_reading,
+    write_records,
+)
 from dmner_cli.formats import ReadOptions, read_records
-from dmner_cli.steps import MatchFlags
-
-
-def parse_taxon(written: str) -> str:
-    from dmner_cli.text.organisms import taxon_curie
-
-    if curie := taxon_curie(written):
-        return curie
-    raise UsageError(
-        f"--taxon {written} is not known; give a number from NCBI Taxonomy, such as 10090 for mouse"
-    )
+from dmner_cli.matching.step import MatchOptions, Rule
+from dmner_cli.records import Record
 
 
 def _linking(
@@ -30,7 +28,7 @@ def _linking(
     ] = None,
     types: Annotated[str | None, typer.Option(metavar="A,B", help="Keep only these types.")] = None,
     rule: Annotated[
-        Literal["combined", "nearest"],
+        Rule,
         typer.Option(help="Weigh a span's own type against the dictionary's, or take the nearest entry's."),
     ] = "combined",
     top_k: Annotated[
@@ -46,13 +44,13 @@ def _linking(
             metavar="X", min=0, max=1, help="Link at this cosine or above, not by each type's threshold."
         ),
     ] = None,
-) -> MatchFlags:
-    return MatchFlags(
-        dictionaries=dictionaries or ["default"],
-        types=comma_list(types) or (),
+) -> MatchOptions:
+    return MatchOptions(
+        dictionaries=dictionaries or (),
+        types=comma_list(types),
         rule=rule,
         top_k=top_k,
-        taxon=taxon and parse_taxon(taxon),
+        taxon=taxon or None,
         min_similarity=min_similarity,
     )
 
@@ -60,12 +58,12 @@ def _linking(
 links_mentions = with_options("linking", _linking)
 
 
-@reads_records
+@reads_dictionaries
 @links_mentions
 def match(
     files: Files = None,
     *,
-    linking: MatchFlags,
+    linking: MatchOptions,
     names: Annotated[bool, typer.Option("--names", help="The input is a list of terms, one a line.")] = False,
     reading: ReadOptions,
 ) -> None:
@@ -79,8 +77,11 @@ def match(
     """
     from dmner_cli.vocabularies.terms import read_terms
 
-    terms, records = (
-        (read_terms(files, reading.encoding), None) if names else (None, read_records(files or (), reading))
-    )
-    matcher = linking.load(reading.type_map)
-    write_records(matcher.match_names(terms) if terms else matcher.match_all(records or ()))
+    if names:
+        records: Iterator[Record] = (
+            Record(id=id_, text=text) for id_, text in read_terms(files, reading.encoding)
+        )
+    else:
+        records = read_records(files or (), reading)
+    matcher = with_reading(linking, reading).load()
+    write_records(matcher.run_names(records) if names else matcher.run(records))

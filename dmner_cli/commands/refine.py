@@ -5,14 +5,13 @@ from typing import Annotated
 import typer
 
 from dmner_cli.commands.console import console
-from dmner_cli.commands.entry_lists import read_entries
-from dmner_cli.commands.streams import comma_list, reads_records, write_records
+from dmner_cli.commands.streams import comma_list, reads_dictionaries, write_records
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, json_line, read_records
 from dmner_cli.records import canonical_type
 
 
-@reads_records
+@reads_dictionaries
 def refine(
     predictions: Annotated[
         Path, typer.Argument(metavar="[PRED]", help="A detector's spans in the dev documents; - is stdin.")
@@ -73,11 +72,11 @@ def refine(
       dmner refine dev.pred.jsonl --gold dev.jsonl -d train.jsonl --kb default -o refined.idx
       dmner match -d refined.idx --rule nearest new.pred.jsonl
     """
-    from dmner_cli.ensemble.dev import read_dev
+    from dmner_cli.ensemble.labelled_spans import read_dev
     from dmner_cli.ensemble.refinement import Refinement, Settings
-    from dmner_cli.matching.building import build_index
-    from dmner_cli.matching.encoders import load_encoder
-    from dmner_cli.matching.index import is_index
+    from dmner_cli.terminology.building import build_index
+    from dmner_cli.terminology.dictionaries import dictionary_entries, load_encoder
+    from dmner_cli.terminology.index import is_index
     from dmner_cli.vocabularies.tables import entry_to_json
 
     if [str(predictions), str(gold), *dictionaries, *kb].count("-") > 1:
@@ -89,7 +88,10 @@ def refine(
     wanted = [canonical_type(name, reading.type_map) for name in comma_list(types) or ()]
     names = str(gold), "stdin" if str(predictions) == "-" else str(predictions)
     dev = read_dev(read_records([gold], reading), read_records([predictions], reading), wanted, names)
-    initial, knowledge_base = (read_entries(sources, reading.type_map) for sources in (dictionaries, kb))
+    initial, knowledge_base = (
+        list(dictionary_entries(*sources, type_map=reading.type_map, encoding=reading.dictionary_encoding))
+        for sources in (dictionaries, kb)
+    )
     name_encoder = load_encoder(
         encoder or (dictionaries[0] if is_index(Path(dictionaries[0])) else "default")
     )

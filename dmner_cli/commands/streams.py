@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,10 +17,13 @@ from dmner_cli.commands.console import console
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, json_line
 from dmner_cli.formats.options import READERS
+from dmner_cli.pipeline import StepOptions
+from dmner_cli.validation import check_encoding
 
 log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
+_Options = TypeVar("_Options", bound=StepOptions)
 _Command = Callable[..., None]
 _CLOSED_PIPE = 141
 _CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
@@ -142,6 +146,34 @@ def reads_records(command: _Command) -> _Command:
         command(**arguments, reading=reading)
 
     return with_options("reading", _reading)(with_rejects)
+
+
+def _dictionary_encoding(
+    dictionary_encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The dictionaries' encoding, if it is not UTF-8.")
+    ] = None,
+) -> str | None:
+    check_encoding("--dictionary-encoding", dictionary_encoding)
+    return dictionary_encoding
+
+
+def reads_dictionaries(command: _Command) -> _Command:
+    """`reads_records`, for a command that takes a DICT: its `reading` has the `dictionary_encoding` too."""
+
+    @functools.wraps(command)
+    def with_encoding(*, reading: ReadOptions, encoded: str | None, **arguments: Any) -> None:
+        command(**arguments, reading=replace(reading, dictionary_encoding=encoded))
+
+    own = inspect.signature(command, eval_str=True).parameters.values()
+    extra = inspect.Parameter("encoded", inspect.Parameter.KEYWORD_ONLY)
+    with_encoding.__signature__ = inspect.Signature([*own, extra])  # type: ignore[attr-defined]
+    return with_options("encoded", _dictionary_encoding)(reads_records(with_encoding))
+
+
+def with_reading(options: _Options, reading: ReadOptions) -> _Options:
+    """A step's options, with those that it shares with the input."""
+    shared = {name: getattr(reading, name) for name in ("type_map", "dictionary_encoding")}
+    return replace(options, **{name: value for name, value in shared.items() if hasattr(options, name)})
 
 
 def with_progress(records: Iterable[_Item]) -> Iterator[_Item]:

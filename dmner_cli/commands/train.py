@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 import typer
 
 from dmner_cli.commands import training_options as shared
-from dmner_cli.commands.streams import Files, reads_records
+from dmner_cli.commands.streams import Files, reads_dictionaries
 from dmner_cli.commands.training_options import as_corpora, given, run_recipe
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions
 
 
-@reads_records
+@reads_dictionaries
 def train(
     files: Files = None,
     *,

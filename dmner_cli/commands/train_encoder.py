@@ -4,12 +4,12 @@ from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import reads_records, write_records
+from dmner_cli.commands.streams import reads_dictionaries, write_records
 from dmner_cli.errors import UsageError, needs_extra
 from dmner_cli.formats import ReadOptions, read_records
 
 
-@reads_records
+@reads_dictionaries
 def train_encoder(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="DIR", help="The encoder folder to write.")
@@ -43,10 +43,9 @@ def train_encoder(
       dmner train-encoder -d my-terms.tsv curated.jsonl -o my-encoder
       dmner index my-terms.tsv --encoder my-encoder -o my.idx
     """
-    from dmner_cli.matching import dictionary_entries
-    from dmner_cli.matching.encoders import load_encoder
-    from dmner_cli.matching.subwords import MANIFEST, SubwordEncoder
     from dmner_cli.storage import atomically, check_replaceable
+    from dmner_cli.terminology.dictionaries import dictionary_entries, load_encoder
+    from dmner_cli.terminology.subwords import MANIFEST, SubwordEncoder
 
     check_replaceable(output, "a name encoder", MANIFEST, ("table.npy", "scales.npy"))
     start = (
@@ -59,10 +58,11 @@ def train_encoder(
     with needs_extra("train", "train-encoder"):
         from dmner_cli.training.name_encoder import EncoderSettings, EncoderTraining
 
-    sources = [dictionary_entries(name, type_map=reading.type_map) for name in dictionaries or ["default"]]
+    entries = dictionary_entries(
+        *dictionaries or ["default"], type_map=reading.type_map, encoding=reading.dictionary_encoding
+    )
     records = read_records(files, replace(reading, stamp_types=False)) if files else ()
     with atomically(output) as folder:
-        entries = (entry for source in sources for entry in source)
         training = EncoderTraining(entries, records, EncoderSettings(steps, seed, start))
         write_records(training)
         training.encoder().save(folder)

@@ -18,7 +18,7 @@ START, END, PAIRS = 0, 1, 2
 MAX_SPAN_WORDS = 24
 
 
-class Found(NamedTuple):
+class WordSpan(NamedTuple):
     first: int
     last: int
     kind: int
@@ -54,7 +54,7 @@ def _viterbi(scores: Scores) -> list[int]:
     return path[::-1]
 
 
-def decode_tags(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[Found]:
+def decode_tags(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[WordSpan]:
     """The likeliest well-formed tagging. A span's score is the probability of its least certain tag."""
     scores = scores - scores.max(1, keepdims=True)
     probabilities = np.exp(scores)
@@ -76,10 +76,10 @@ def decode_tags(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[Fo
         end = first + 1
         while end < len(path) and path[end] == path[first] + 1:
             end += 1
-        yield Found(first, end - 1, path[first] // 2, min(certainty[first:end]))
+        yield WordSpan(first, end - 1, path[first] // 2, min(certainty[first:end]))
 
 
-def decode_spans(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[Found]:
+def decode_spans(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[WordSpan]:
     """Every span whose start, end and pair all score above one half, with its best type. They may nest."""
     scores = scores.reshape(len(scores), PAIRS + MAX_SPAN_WORDS, -1)
     for first in np.flatnonzero(scores[:, START].max(1) > 0).tolist():
@@ -89,4 +89,4 @@ def decode_spans(scores: Scores, opens_passage: NDArray[np.bool_]) -> Iterator[F
             parts = scores[first, START], scores[last, END], scores[first, PAIRS + last - first]
             weakest = np.minimum.reduce(parts)
             if weakest.max() > 0:
-                yield Found(first, last, int(weakest.argmax()), float(1 / (1 + np.exp(-weakest.max()))))
+                yield WordSpan(first, last, int(weakest.argmax()), float(1 / (1 + np.exp(-weakest.max()))))

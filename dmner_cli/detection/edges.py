@@ -1,9 +1,9 @@
-"""Mend the edges that word-by-word tags leave: part of a name, half a bracket, or a dangling "and"."""
+"""Repair the edges that word-by-word tags leave: part of a name, half a bracket, or a dangling "and"."""
 
 from collections.abc import Sequence
 
-from dmner_cli.detection.decoding import Found
-from dmner_cli.detection.encoding import Document
+from dmner_cli.detection.decoding import WordSpan
+from dmner_cli.detection.inputs import Document
 
 _CLOSERS = {"(": ")", "[": "]"}
 _NEVER_AT_AN_EDGE = {"and", "or", "of", "the", "to", "into", "with", ",", ";", ":", "/"}
@@ -14,9 +14,9 @@ _SURE = 0.9
 _GROWN_SCORE = 0.6
 
 
-def grow(document: Document, found: list[Found], types: Sequence[str]) -> list[Found]:
+def extend_to_names(document: Document, found: list[WordSpan], types: Sequence[str]) -> list[WordSpan]:
     """Widen a doubtful span to the lexicon's name of its type that holds it. `found` must be in order."""
-    grown: list[Found] = []
+    grown: list[WordSpan] = []
     for number, span in enumerate(found):
         if grown and span.last <= grown[-1].last:
             continue
@@ -31,12 +31,12 @@ def grow(document: Document, found: list[Found], types: Sequence[str]) -> list[F
                 while grown and grown[-1].first >= first:
                     grown.pop()
                 score = max(_GROWN_SCORE, *(other.score for other in inside if other.kind == span.kind))
-                span = Found(first, last, span.kind, score)
+                span = WordSpan(first, last, span.kind, score)
         grown.append(span)
     return grown
 
 
-def mend(document: Document, found: list[Found]) -> list[Found]:
+def repair_edges(document: Document, found: list[WordSpan]) -> list[WordSpan]:
     """Also drops the doubtful spans. `found` must be in order and not overlap, and so is the result."""
 
     def word(at: int) -> str:
@@ -49,7 +49,7 @@ def mend(document: Document, found: list[Found]) -> list[Found]:
     def is_stray_closer(first: int, last: int) -> bool:
         return word(last) == ")" and all(word(at) != "(" for at in range(first, last))
 
-    mended: list[Found] = []
+    repaired: list[WordSpan] = []
     for number, (first, last, kind, score) in enumerate(found):
         while first <= last and word(first) in _NEVER_FIRST:
             first += 1
@@ -66,11 +66,11 @@ def mend(document: Document, found: list[Found]) -> list[Found]:
             if surplus > 0 and word(last + 1) == closer and joins(last + 1) and not next_taken:
                 last, next_taken = last + 1, True
             elif surplus < 0 and word(first - 1) == opener and joins(first):
-                if mended and mended[-1].last >= first - 1:
+                if repaired and repaired[-1].last >= first - 1:
                     continue
                 first -= 1
                 # As in "tumour necrosis factor (TNF)-alpha", the name began before the bracket.
-                if mended and mended[-1].last == first - 1 and joins(first):
-                    first = mended.pop().first
-        mended.append(Found(first, last, kind, score))
-    return [span for span in mended if span.score >= _LOWEST_SCORE]
+                if repaired and repaired[-1].last == first - 1 and joins(first):
+                    first = repaired.pop().first
+        repaired.append(WordSpan(first, last, kind, score))
+    return [span for span in repaired if span.score >= _LOWEST_SCORE]

@@ -11,12 +11,13 @@ import orjson
 from tokenizers import Tokenizer
 
 from dmner_cli.detection.decoding import Scores
-from dmner_cli.detection.detector import Detector, Scheme
-from dmner_cli.detection.encoding import Inputs, TextEncoder
+from dmner_cli.detection.inputs import Inputs, TextEncoder
 from dmner_cli.detection.lexicon import Lexicon
+from dmner_cli.detection.model import DetectionModel, Scheme
 from dmner_cli.detection.sessions import Device, open_session
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.storage import BUNDLED_MODELS, check_version, checksum
+from dmner_cli.terminology.cache import file_checksum
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
@@ -63,7 +64,7 @@ class ModelFolder:
             manifest = orjson.loads((path / MANIFEST).read_bytes())
             check_version(path, "model", manifest["format_version"], FORMAT_VERSION)
             for name, expected in manifest["checksums"].items():
-                if checksum(path / Path(name).name) != expected:
+                if file_checksum(path / Path(name).name) != expected:
                     raise ValueError(f"{name} has changed since it was written")
             return cls(
                 path, manifest, Scheme(manifest["head"], tuple(manifest["types"]), manifest["context"])
@@ -83,7 +84,7 @@ class ModelFolder:
     def lexicon(self) -> Lexicon:
         return Lexicon.load(self.path / _LEXICON)
 
-    def detector(self, lexicon: Lexicon | None = None, device: Device = "cpu") -> Detector:
+    def detector(self, lexicon: Lexicon | None = None, device: Device = "cpu") -> DetectionModel:
         """Load the graph, with the model's own lexicon or one that extends it."""
         session = open_session(self.path / GRAPH, device)
 
@@ -96,7 +97,7 @@ class ModelFolder:
             scores: Scores = session.run(None, feed)[0][0]
             return scores
 
-        return Detector(self.scheme, self.text_encoder(lexicon), network)
+        return DetectionModel(self.scheme, self.text_encoder(lexicon), network)
 
 
 def write_folder(path: Path, scheme: Scheme, encoder: TextEncoder) -> None:

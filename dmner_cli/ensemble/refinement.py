@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dmner_cli.ensemble.dev import DevSpans
 from dmner_cli.ensemble.greedy import GreedyDictionary, Numbers, Vectors, on_grid
+from dmner_cli.ensemble.labelled_spans import DevSpans
 from dmner_cli.errors import DmnerError
 from dmner_cli.records import OTHER, Entry
 
@@ -70,7 +70,7 @@ class Refinement:
 
     @property
     def entries(self) -> list[Entry]:
-        """The survivors, in the order that settles ties."""
+        """The survivors, in the order that breaks ties."""
         return [
             entry if entry.type in self._numbers else Entry(entry.name, OTHER)
             for entry, alive in zip(self._entries, self._greedy.alive, strict=True)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.assembly import citation
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import BadRecord, Draft, Source
+from dmner_cli.formats.source import Draft, Source
 
 PMID_LINE = re.compile(r"^PMID: (\d+) *(?:\[.*)?\r?$", re.MULTILINE)
 _NUMBER = re.compile(r"\d+[.:] ")

@@ -6,22 +6,15 @@ from typing import Any
 
 import orjson
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats import json_stream
 from dmner_cli.formats.identifiers import identifier_field, identifier_fields
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import (
-    DISCONTINUOUS,
-    MAX_CHARACTERS,
-    MISQUOTED,
-    TOO_LONG,
-    BadRecord,
-    Draft,
-    Source,
-)
-from dmner_cli.formats.validation import check_offsets
+from dmner_cli.formats.source import DISCONTINUOUS, MISQUOTED, Draft, Source
 from dmner_cli.records import Entity, Record
 from dmner_cli.text.passages import stretches
+from dmner_cli.validation import MAX_CHARACTERS, TOO_LONG, check_offsets
 
 _ID_KEY = re.compile(r"(.*[ _])?identifier|mesh|cui|omim|(concept|db|entity)[ _]?id|ncbi ?(gene|taxonomy)")
 _INFONS = {

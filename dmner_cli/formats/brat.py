@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from dmner_cli.errors import InputError, UsageError
+from dmner_cli.errors import BadRecord, InputError, UsageError
 from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import DISCONTINUOUS, MISQUOTED, BadRecord, Draft, Source, open_source
-from dmner_cli.formats.validation import check_offsets, quoted
+from dmner_cli.formats.source import DISCONTINUOUS, MISQUOTED, Draft, Source, open_source
 from dmner_cli.records import Record
+from dmner_cli.validation import check_offsets, quoted
 
 _MENTION = re.compile(r"(T\S*)\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)(?:\t(.*))?")
 _REFERENCE = re.compile(r"N\S*\t\S+ (\S+) ([^\t]+)(?:\t(.*))?")

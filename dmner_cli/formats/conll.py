@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import BadRecord, Draft, Source
-from dmner_cli.formats.validation import quoted
+from dmner_cli.formats.source import Draft, Source
 from dmner_cli.records import Entity, Record
 from dmner_cli.text.passages import stretches
 from dmner_cli.text.sentences import split_sentences
 from dmner_cli.text.words import split_words
+from dmner_cli.validation import quoted
 
 _STRAY = "I tags that follow no B and count as O (pass an IOB1 file through dmner convert first)"
 _TAG = re.compile(r"O|([BIESLU])(?:[-_](.+))?")

@@ -1,16 +1,17 @@
 """CSV and TSV with a document a row, as spreadsheets and PubMed save them."""
 
-import csv
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.assembly import Part, assembled
+from dmner_cli.formats.cells import Lines, cut_row
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import CUT_SHORT, MAX_CHARACTERS, OVERFLOW, TOO_LONG, BadRecord, Draft, Source
-from dmner_cli.formats.validation import quoted
+from dmner_cli.formats.source import CUT_SHORT, OVERFLOW, Draft, Source
+from dmner_cli.validation import TOO_LONG, quoted
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30
@@ -19,8 +20,6 @@ _CITATION_COLUMNS = ("title", "articletitle", "abstract", "abstractnote")
 _ID_COLUMNS = ("pmid", "pubmedid", "id", "pmcid", "doi")
 # pandas writes a column of PMIDs as floats once one is missing.
 _WHOLE_FLOAT = re.compile(r"(?<=^\d{7})\.0$|(?<=^\d{8})\.0$")
-
-Lines = Iterator[tuple[int, str]]
 
 
 class _Layout(NamedTuple):
@@ -36,7 +35,8 @@ def _key(name: str) -> str:
 
 def _layout(line: str, delimiter: str, options: ReadOptions) -> _Layout | None:
     """How to read the rows under `line`, if it is a header with the columns that are wanted."""
-    header = next(csv.reader([line.replace("\r", " ")], delimiter=delimiter, skipinitialspace=True), [])
+    cells = cut_row(line.replace("\r", " "), iter(()), delimiter)[1]
+    header = line.split(delimiter) if isinstance(cells, str) else cells
     names = [_key(cell) for cell in header]
     usual = ["text"] if "text" in names else [name for name in _CITATION_COLUMNS if name in names]
     texts = [_key(name) for name in options.text_columns] or usual
@@ -74,33 +74,6 @@ def _find_header(source: Source, lines: Lines, options: ReadOptions) -> tuple[_L
     )
 
 
-def _cut_row(first: str, lines: Lines, delimiter: str) -> tuple[str, list[str] | str]:
-    """A row's own text, which a quoted cell may spread over lines, and its cells or what is wrong."""
-    raw = [first]
-
-    def pulled() -> Iterator[str]:
-        yield first + "\n"
-        for _, line in lines:
-            raw.append(line)
-            yield line + "\n"
-
-    try:
-        cells: list[str] | str = next(
-            csv.reader(pulled(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
-        )
-    except csv.Error as error:
-        if "field limit" in str(error):
-            cells = TOO_LONG
-        elif delimiter == "\t" and len(raw) == 1 and "expected after" in str(error):
-            # Scripts write TSV with no quoting, so a cell may simply start with a quotation.
-            cells = first.split("\t")
-        else:
-            cells = (
-                "a quoted cell is not closed; double any quote in it, or export the file again if it is cut"
-            )
-    return "\n".join(raw), cells
-
-
 def _parse(source: Source, layout: _Layout, cells: Sequence[str] | str) -> dict[str, Any]:
     if isinstance(cells, str):
         raise BadRecord(cells)
@@ -116,12 +89,11 @@ def _parse(source: Source, layout: _Layout, cells: Sequence[str] | str) -> dict[
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS * 2))
     if not (found := _find_header(source, source.lines(), options)):
         return
     layout, lines = found
     for number, line in lines:
-        raw, cells = _cut_row(line, lines, layout.delimiter)
+        raw, cells = cut_row(line, lines, layout.delimiter)
         if isinstance(cells, list):
             if cells == layout.header or not any(cell.strip() for cell in cells):
                 continue

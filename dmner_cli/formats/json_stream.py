@@ -9,8 +9,9 @@ from typing import Any
 
 import ijson
 
-from dmner_cli.errors import first_line
-from dmner_cli.formats.source import CUT_SHORT, MAX_CHARACTERS, MAX_MARKUP, TOO_LONG, BadRecord, Draft, Source
+from dmner_cli.errors import BadRecord, first_line
+from dmner_cli.formats.source import CUT_SHORT, MAX_MARKUP, Draft, Source
+from dmner_cli.validation import MAX_CHARACTERS, TOO_LONG
 
 _MAX_DEPTH = 256
 _STEPS = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
@@ -23,7 +24,7 @@ def shaped_like(description: str) -> Iterator[None]:
         yield
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
         cause = f"no {error}" if isinstance(error, KeyError) else first_line(error)
-        raise BadRecord(f"this is not {description} ({cause}); mend it, or check --from") from None
+        raise BadRecord(f"this is not {description} ({cause}); correct it, or check --from") from None
 
 
 class _Guard:
@@ -68,7 +69,7 @@ def values(source: Source, path: str) -> Iterator[Any]:
             except UnicodeError:
                 problem = source.undecodable()
             except ijson.JSONError as error:
-                problem = f"broken JSON ({first_line(error)}); mend it, or export the file again"
+                problem = f"broken JSON ({first_line(error)}); correct it, or export the file again"
             yield from complete
             if problem:
                 raise source.fault(problem)

@@ -8,9 +8,10 @@ from typing import Any
 
 import orjson
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import MAX_CHARACTERS, BadRecord, Draft, Source
-from dmner_cli.formats.validation import quoted
+from dmner_cli.formats.source import Draft, Source
+from dmner_cli.validation import MAX_CHARACTERS, quoted
 
 _LONG_INTEGER = re.compile(r"[:,\[]\s*-?\d{19}")
 
@@ -52,10 +53,3 @@ def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     for number, line in source.lines(_allowance):
         if line.strip():
             yield Draft(number, line, partial(_parse, line))
-
-
-def json_line(value: object) -> bytes:
-    try:
-        return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY)
-    except orjson.JSONEncodeError:
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"

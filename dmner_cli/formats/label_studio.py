@@ -13,8 +13,8 @@ from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import MISQUOTED, Draft, Source
-from dmner_cli.formats.validation import check_offsets
 from dmner_cli.records import Entity, Record
+from dmner_cli.validation import check_offsets
 
 _ID = re.compile(r"\d|\w:\w")
 

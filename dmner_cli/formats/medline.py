@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.assembly import citation
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import CUT_SHORT, BadRecord, Draft, Source
-from dmner_cli.formats.validation import quoted
+from dmner_cli.formats.source import CUT_SHORT, Draft, Source
+from dmner_cli.validation import quoted
 
 _TAGGED = re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,2}[-–](?:\s|$)")
 

@@ -59,6 +59,7 @@ class ReadOptions:
     on_error: Literal["stop", "skip"] = "stop"
     rejects: Path | None = None
     """Bad records are appended to this file."""
+    dictionary_encoding: str | None = None
     stamp_types: bool = True
     """Give a corpus's records the types of their file. They then wait on disk until the file ends."""
     strict_tags: bool = False

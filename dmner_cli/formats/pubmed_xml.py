@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.assembly import Part, assembled
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import BadRecord, Draft, Source
+from dmner_cli.formats.source import Draft, Source
 from dmner_cli.formats.xml_stream import Element, draft, elements, tag_of, text_of
 
 _TITLES = (

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.identifiers import identifier_field, identifier_fields
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import MISQUOTED, BadRecord, Draft, Source
-from dmner_cli.formats.validation import check_offsets, quoted
+from dmner_cli.formats.source import MISQUOTED, Draft, Source
 from dmner_cli.records import Record
+from dmner_cli.validation import check_offsets, quoted
 
 _TEXT_LINE = re.compile(r"([^\t|]+)\|([a-z_]+)\|")
 _PASSAGE_TYPES = {"t": "title", "a": "abstract"}

@@ -1,6 +1,5 @@
 """Files to records: choosing a reader, dealing with bad records, and stamping `annotated_types`."""
 
-import codecs
 import logging
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -11,14 +10,13 @@ from pathlib import Path
 
 import orjson
 
-from dmner_cli.errors import DmnerError, InputError, UsageError
+from dmner_cli.errors import BadRecord, DmnerError, InputError, UsageError
 from dmner_cli.formats.brat import sibling
-from dmner_cli.formats.jsonl import json_line
 from dmner_cli.formats.options import READERS, ReadOptions
 from dmner_cli.formats.sniffing import refuse_binary, sniff
-from dmner_cli.formats.source import OVERFLOW, BadRecord, Draft, Source, open_source
-from dmner_cli.formats.validation import validated
-from dmner_cli.records import Record, canonical_type
+from dmner_cli.formats.source import OVERFLOW, Draft, Source, open_source
+from dmner_cli.records import Record, canonical_type, json_line
+from dmner_cli.validation import check_encoding, validated
 
 log = logging.getLogger(__name__)
 
@@ -66,13 +64,7 @@ def _read_files(files: list[Path | None], options: ReadOptions) -> Iterator[Reco
 def _check(options: ReadOptions) -> None:
     if options.format is not None and options.format not in READERS:
         raise UsageError(f"--from {options.format} is no input format; choose from {', '.join(READERS)}")
-    try:
-        "a".encode(options.encoding or "utf-8")
-        codecs.getincrementaldecoder(options.encoding or "utf-8")
-    except LookupError:
-        raise UsageError(
-            f"--encoding {options.encoding} is no text encoding; try utf-8, utf-16, cp1252 or latin-1"
-        ) from None
+    check_encoding("--encoding", options.encoding)
 
 
 def _read_file(path: Path | None, options: ReadOptions) -> Iterator[Record]:
@@ -121,7 +113,7 @@ def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpu
 
 
 def _keep(raw: str, rejects: Path) -> None:
-    """Append a bad record as it stood, so that it can be mended and read again."""
+    """Append a bad record as it stood, so that it can be corrected and read again."""
     if OVERFLOW in raw:
         return
     try:

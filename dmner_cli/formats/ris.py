@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from dmner_cli.errors import BadRecord
 from dmner_cli.formats.assembly import citation
 from dmner_cli.formats.medline import tagged_fields
 from dmner_cli.formats.options import ReadOptions
-from dmner_cli.formats.source import BadRecord, Draft, Source
+from dmner_cli.formats.source import Draft, Source
 
 _TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")
 _PMID = re.compile(r"(?:PMID:? *|pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/)(\d+)")

@@ -12,14 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from dmner_cli.errors import InputError, first_line
+from dmner_cli.errors import BadRecord, InputError, first_line
+from dmner_cli.validation import MAX_CHARACTERS, TOO_LONG
 
 log = logging.getLogger(__name__)
 
-MAX_CHARACTERS = 16_000_000
 MAX_MARKUP = 4 * MAX_CHARACTERS
 """The room for a record with its tags and mentions."""
-TOO_LONG = f"this record is past the limit of {MAX_CHARACTERS:,} characters; split it into smaller documents"
 OVERFLOW = "\ud800"
 """Stands for a line or block that was too long to keep. No decoded text holds this character."""
 MISQUOTED = "mentions that differ from the text at their offsets, which were trusted"
@@ -27,14 +26,6 @@ DISCONTINUOUS = "mentions in several pieces, read as one span from the first to 
 CUT_SHORT = "the file ends in the middle of a record; download or export it again"
 _CHUNK = 1 << 16
 _PEEK_LIMIT = 1 << 18
-
-
-class BadRecord(Exception):
-    """A fault in one record, after which reading can go on. It gives the cause, then the remedy."""
-
-    def __init__(self, problem: str, line: int | None = None) -> None:
-        super().__init__(problem)
-        self.line = line
 
 
 class Draft(NamedTuple):

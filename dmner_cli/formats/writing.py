@@ -11,10 +11,9 @@ from typing import Generic, TypeVar
 
 from dmner_cli.errors import InputError, UsageError
 from dmner_cli.formats import brat, tables
-from dmner_cli.formats.jsonl import json_line
 from dmner_cli.formats.losses import Losses
 from dmner_cli.formats.options import READERS, TABLES, WRITERS
-from dmner_cli.records import Record
+from dmner_cli.records import Record, json_line
 from dmner_cli.storage import atomically
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,8 @@ from lxml import etree
 
 from dmner_cli.errors import InputError
 from dmner_cli.formats.assembly import unwrapped
-from dmner_cli.formats.source import CUT_SHORT, MAX_MARKUP, TOO_LONG, Draft, Source
+from dmner_cli.formats.source import CUT_SHORT, MAX_MARKUP, Draft, Source
+from dmner_cli.validation import TOO_LONG
 
 Element = etree._Element
 
@@ -127,7 +128,7 @@ class _Document:
         elif re.search("huge|too long|too big|Buffer size", cause, re.IGNORECASE):
             problem = "one run of text is past the limit of 10 MB for XML; split it into smaller passages"
         else:
-            problem = CUT_SHORT if at_end else f"broken XML ({cause}); mend it, or export the file again"
+            problem = CUT_SHORT if at_end else f"broken XML ({cause}); correct it, or export the file again"
         return self._source.fault(problem, self._lines_before + max(line, 1))
 
 

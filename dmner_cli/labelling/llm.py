@@ -12,7 +12,7 @@ from dmner_cli.labelling.chat import ChatServer
 from dmner_cli.labelling.weak import Offsets, with_unknown
 from dmner_cli.records import OTHER, Entry, Record
 from dmner_cli.storage import atomically
-from dmner_cli.text.finder import NameFinder
+from dmner_cli.terminology.finder import NameFinder
 from dmner_cli.text.passages import stretches
 from dmner_cli.text.sentences import split_sentences
 

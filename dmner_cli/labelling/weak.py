@@ -7,8 +7,8 @@ import orjson
 
 from dmner_cli.labelling.phrases import PhraseMiner
 from dmner_cli.records import OTHER, Entity, Entry, Record, in_order
+from dmner_cli.terminology.finder import NameFinder
 from dmner_cli.text.abbreviations import find_definitions
-from dmner_cli.text.finder import NameFinder
 from dmner_cli.text.words import FUNCTION_WORDS
 
 Offsets = tuple[int, int]

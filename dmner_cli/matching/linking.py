@@ -1,47 +1,31 @@
 """`match`: give each span its type and identifiers, with the whole document in view."""
 
-import logging
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache, lru_cache, partial
-from typing import Literal, cast
+from typing import cast
 
-from dmner_cli.errors import UsageError
 from dmner_cli.matching import ranking, rules
-from dmner_cli.matching.index import Index
 from dmner_cli.matching.mentions import Mention, follow_causes, follow_long_forms
 from dmner_cli.matching.ranking import Context, Found
 from dmner_cli.matching.search import Hit, Search
 from dmner_cli.matching.species import SpeciesClues
+from dmner_cli.matching.step import MatchOptions
 from dmner_cli.matching.variants import describe_variants
 from dmner_cli.records import OTHER, Candidate, Entity, Record, in_order
+from dmner_cli.terminology.index import Index
 from dmner_cli.text.coordination import conjuncts
 from dmner_cli.text.expansions import Expansions
 from dmner_cli.text.names import name_key, singular
 from dmner_cli.text.organisms import HUMAN, SHORT_GENUS
 from dmner_cli.text.sentences import split_sentences
 
-log = logging.getLogger(__name__)
-
 _OWN_FIELDS = {"ids", "name", "similarity", "candidates", "xrefs", "taxon", "hgvs", "gene"}
 _WORD = re.compile(r"[^\W_]{4,40}")
 _LONGEST_NAME = 1000
 _RELATED, _RELATED_GENE = 0.55, 0.25
 _MOST_HOMONYMS = 12
-_WARN_AFTER = 1000
 _CACHED = 1 << 15
-
-
-@dataclass(frozen=True, kw_only=True)
-class MatchOptions:
-    """Each field is the flag of the same name."""
-
-    rule: Literal["combined", "nearest"] = "combined"
-    types: Sequence[str] | None = None
-    top_k: int = 0
-    taxon: str | None = None
-    min_similarity: float | None = None
 
 
 @lru_cache(_CACHED)
@@ -49,54 +33,20 @@ def _word_keys(word: str) -> tuple[str, str]:
     return name_key(word), name_key(singular(word))
 
 
-class Matcher:
+class Linker:
     """Links records against a stack of indexes, of which the first wins ties."""
 
     def __init__(self, indexes: Sequence[Index], options: MatchOptions | None = None) -> None:
         self._search = Search(indexes)
+        self.types = self._search.types
         self._options = options = options or MatchOptions()
         self._find = lru_cache(_CACHED)(
             partial(ranking.find, self._search, min_similarity=options.min_similarity)
         )
         self._meanings = lru_cache(_CACHED)(self._find_meanings)
         self._nearest_type = lru_cache(_CACHED)(partial(rules.nearest_type, self._search))
-        if options.rule == "nearest":
-            self._check_types()
 
-    def _check_types(self) -> None:
-        wanted, held = self._options.types, self._search.types
-        if wanted and not set(wanted) & {*held, "Variant"}:
-            raise UsageError(
-                f"--types {','.join(wanted)} leaves nothing, as the dictionary holds {', '.join(held)}; "
-                "name some of those, or give another dictionary"
-            )
-
-    def match_all(self, records: Iterable[Record]) -> Iterator[Record]:
-        """Match each record, and warn once if the spans and the dictionary have no type in common."""
-        seen: set[str] = set()
-        spans = 0
-        for record in records:
-            if spans < _WARN_AFTER:
-                seen.update(entity.get("type", "") for entity in record.get("entities", ()))
-                spans += len(record.get("entities", ()))
-                if spans >= _WARN_AFTER:
-                    self._compare_types(seen)
-            yield self.match(record)
-        if spans < _WARN_AFTER:
-            self._compare_types(seen)
-
-    def _compare_types(self, seen: set[str]) -> None:
-        held = [kind for kind in self._search.types if kind != OTHER]
-        seen = seen - {"Variant"}
-        if self._options.rule == "combined" and held and seen and not seen & {"", *held}:
-            log.warning(
-                "the dictionary holds %s and the spans are %s, so few will get an ID; rename one side "
-                "(--map-type OLD=NEW), add -d default, or let the dictionary decide (--rule nearest)",
-                ", ".join(held[:10]),
-                ", ".join(sorted(seen)[:10]),
-            )
-
-    def match(self, record: Record) -> Record:
+    def link(self, record: Record) -> Record:
         """A copy of the record with its spans typed and linked, less those that are dropped."""
         expansions, mentions = Expansions(record), []
         for span in in_order(record.get("entities", ())):
@@ -118,24 +68,22 @@ class Matcher:
             result["annotated_types"] = [kind for kind in record["annotated_types"] if kind in wanted]
         return result
 
-    def match_names(self, terms: Iterable[tuple[str, str]]) -> Iterator[Record]:
-        """For each id and term, a record whose one span is the term. It has a type only if it is linked."""
-        self._check_types()
+    def link_name(self, record: Record) -> Record:
+        """The record with its whole text as one span, which has a type only if it is linked."""
         kinds = self._options.types or [*(kind for kind in self._search.types if kind != OTHER), "Variant"]
-        for identifier, text in terms:
-            record = Record(id=identifier, text=text, entities=[])
-            if term := text.strip():
-                start = text.index(term)
-                entity = Entity(start=start, end=start + len(term), text=term)
-                record["entities"] = [entity]
-                name = Expansions(record).expand(term[:_LONGEST_NAME])
-                entity["type"] = self._term_type(name, kinds)
-                mention = self._mention(entity, name)
-                self._link(text, [mention])
-                if not (mention.hits or entity["ids"] or "hgvs" in entity):
-                    del entity["type"]
-                    entity.pop("taxon", None)
-            yield record
+        text, record = record["text"], {**record, "entities": []}
+        if term := text.strip():
+            start = text.index(term)
+            entity = Entity(start=start, end=start + len(term), text=term)
+            record["entities"] = [entity]
+            name = Expansions(record).expand(term[:_LONGEST_NAME])
+            entity["type"] = self._term_type(name, kinds)
+            mention = self._mention(entity, name)
+            self._link(text, [mention])
+            if not (mention.hits or entity["ids"] or "hgvs" in entity):
+                del entity["type"]
+                entity.pop("taxon", None)
+        return record
 
     def _term_type(self, name: str, kinds: Sequence[str]) -> str:
         """The nearest type, or else one in which the name can be linked."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dmner_cli.matching.index import Concept, Index
-from dmner_cli.matching.subwords import Vectors
+from dmner_cli.terminology.index import Concept, Index
+from dmner_cli.terminology.subwords import Vectors
 from dmner_cli.text.names import WORDY, key_hash, name_hash, name_key, singular
 from dmner_cli.text.spellings import misspelt_keys, spellings
 

@@ -72,7 +72,7 @@ def one_to_one(
         options.append(sorted(fitting, key=lambda i: _unlikeness(entity, predicted[i])))
     owner: dict[int, int] = {}
     choice: dict[int, int] = {}
-    # The likest pairs go first, so that a tie in number is settled as a reader would settle it.
+    # The likest pairs go first, so that a tie in number is broken as a reader would break it.
     ranked = [
         (_unlikeness(gold[g], predicted[fitting[0]]), g) for g, fitting in enumerate(options) if fitting
     ]

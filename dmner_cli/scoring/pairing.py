@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from dmner_cli.errors import DmnerError
-from dmner_cli.formats.validation import quoted
 from dmner_cli.records import Record
+from dmner_cli.validation import quoted
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from dmner_cli.errors import UsageError
 from dmner_cli.text.names import name_key
 
 HUMAN = "NCBITaxon:9606"
@@ -46,6 +47,14 @@ def taxon_curie(written: str) -> str | None:
         return f"NCBITaxon:{number[1]}"
     named = _ORGANISM.fullmatch(written.strip())
     return _taxon(named) if named else None
+
+
+def parse_taxon(written: str) -> str:
+    if curie := taxon_curie(written):
+        return curie
+    raise UsageError(
+        f"taxon {written} is not known; give a number from NCBI Taxonomy, such as 10090 for mouse"
+    )
 
 
 def find_organisms(text: str) -> Iterator[tuple[int, int, str]]:

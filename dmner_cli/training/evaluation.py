@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from dmner_cli.detection.decoding import Scores
-from dmner_cli.detection.detect import detect
-from dmner_cli.detection.detector import UNTYPED, Detector, Scheme
-from dmner_cli.detection.encoding import TextEncoder
+from dmner_cli.detection.inputs import TextEncoder
+from dmner_cli.detection.model import UNTYPED, DetectionModel, Scheme
 from dmner_cli.hardware import usable_cores
+from dmner_cli.parallel import map_in_order
 from dmner_cli.records import Record
 from dmner_cli.scoring import tally
 from dmner_cli.training.device import Device
@@ -54,9 +54,12 @@ class DevSets:
             for document in self._documents
         )
 
-    def score_detector(self, detector: Detector) -> dict[str, Any]:
+    def score_detector(self, detector: DetectionModel) -> dict[str, Any]:
         records = (record for records in self._sets.values() for record in records)
-        return self._score(detect(records, detector, threads=usable_cores()))
+        found = map_in_order(
+            lambda r: Record(id="", text=r["text"], entities=detector.find(r)), records, usable_cores()
+        )
+        return self._score(found)
 
     def _score(self, predicted: Iterable[Record]) -> dict[str, Any]:
         """Exact span and type. With several sets, "f1" and the rest are the first's."""

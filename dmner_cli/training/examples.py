@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dmner_cli.detection.detector import UNTYPED, Scheme
-from dmner_cli.detection.encoding import PATTERN_COLUMNS, Document, Inputs, TextEncoder
+from dmner_cli.detection.inputs import PATTERN_COLUMNS, Document, Inputs, TextEncoder
+from dmner_cli.detection.model import UNTYPED, Scheme
 from dmner_cli.records import OTHER, Record
 from dmner_cli.training.heads import HEADS, Labels, Targets
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from dmner_cli.errors import DmnerError
-from dmner_cli.matching.subwords import SubwordEncoder, name_features
 from dmner_cli.records import Entry, Record
+from dmner_cli.terminology.subwords import SubwordEncoder, name_features
 from dmner_cli.text.expansions import lookup_names
 from dmner_cli.text.names import WORDY, name_key
 

@@ -7,18 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from dmner_cli.detection.detector import Scheme
-from dmner_cli.detection.encoding import TextEncoder
+from dmner_cli.detection.huggingface import at_words, without_pooler
+from dmner_cli.detection.inputs import TextEncoder
+from dmner_cli.detection.model import Scheme
 from dmner_cli.training.heads import HEADS
 
 MAX_CONVENTIONS = 64
 POOLS_PIECES = "pools_pieces"
 """Set in an encoder's configuration if it reads one vector a word, the mean of its pieces."""
-
-
-def at_words(states: Tensor, words: Tensor) -> Tensor:
-    """From a row for each piece, the row of each word's first piece."""
-    return states.gather(1, words[:, :, None].expand(-1, -1, states.shape[-1]))
 
 
 def _positions(words: Tensor, mask: Tensor) -> Tensor:
@@ -87,9 +83,3 @@ def new_encoder(config: Any) -> Any:
 
     encoder = AutoModel.from_config(deepcopy(config), dtype=torch.float32, trust_remote_code=False)
     return without_pooler(encoder)
-
-
-def without_pooler(encoder: Any) -> Any:
-    if getattr(encoder, "pooler", None) is not None:
-        encoder.pooler = None
-    return encoder

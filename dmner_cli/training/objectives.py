@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dmner_cli.detection.encoding import LEXICON_COLUMN
+from dmner_cli.detection.inputs import LEXICON_COLUMN
 from dmner_cli.training.examples import Batch
 from dmner_cli.training.heads import IMPOSSIBLE, NEGATIVE, mean_where
 from dmner_cli.training.network import Model

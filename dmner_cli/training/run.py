@@ -19,8 +19,8 @@ from dmner_cli import __version__
 from dmner_cli.detection.folder import MANIFEST, ModelFolder
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
-from dmner_cli.matching import dictionary_entries
 from dmner_cli.storage import atomically, check_replaceable
+from dmner_cli.terminology.dictionaries import dictionary_entries
 from dmner_cli.training.checkpoints import Checkpoint
 from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.device import Device
@@ -70,6 +70,7 @@ class _Run:
         self, recipe: Recipe, data: Path, reading: ReadOptions, device: Device, checkpoints: Path
     ) -> None:
         self.recipe, self.device, self.checkpoints = recipe, device, checkpoints
+        self.reading = reading
         self.corpora = Corpora(recipe, data, reading)
         corpora = [corpus for phase in recipe.phases for corpus in phase.corpora]
         self.conventions = list(dict.fromkeys(["", *(corpus.convention for corpus in corpora)]))
@@ -89,7 +90,7 @@ class _Run:
         )
         torch.manual_seed(recipe.seed)
         log.info("loading %s", recipe.base)
-        self.model, self.known_types, self.foreign_teacher = start(recipe, types, reading.type_map)
+        self.model, self.known_types, self.foreign_teacher = start(recipe, types, reading)
         dev = {corpus.files[0]: self.corpora.records(corpus, for_training=False) for corpus in recipe.dev}
         self.dev = DevSets(dev, self.model.text, self.model.scheme)
         self.reports: list[Report] = []
@@ -187,7 +188,7 @@ class _Run:
     @cached_property
     def _swap_names(self) -> dict[str, list[str]]:
         sources = [source for source in self.recipe.dictionaries or ["default"] if source != NO_DICTIONARY]
-        return swap_names(entry for source in sources for entry in dictionary_entries(source))
+        return swap_names(dictionary_entries(*sources, encoding=self.reading.dictionary_encoding))
 
     def export(self, output: Path) -> Report:
         log.info("exporting %s", output)

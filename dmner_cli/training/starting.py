@@ -1,20 +1,21 @@
 """The model that a run starts from, grown to fit its types and dictionaries."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from typing import NamedTuple
 
 import torch
 from torch import nn
 
-from dmner_cli.detection.detector import UNTYPED, Scheme
-from dmner_cli.detection.dictionaries import extended
-from dmner_cli.detection.encoding import TextEncoder
+from dmner_cli.detection import huggingface
 from dmner_cli.detection.folder import ModelFolder, find_folder
+from dmner_cli.detection.inputs import TextEncoder
 from dmner_cli.detection.lexicon import EMPTY
+from dmner_cli.detection.model import UNTYPED, Scheme
+from dmner_cli.detection.user_lexicons import extended
 from dmner_cli.errors import DmnerError
-from dmner_cli.training import hub
+from dmner_cli.formats import ReadOptions
 from dmner_cli.training.export import load_model
-from dmner_cli.training.network import Model, Tagger, without_pooler
+from dmner_cli.training.network import Model, Tagger
 from dmner_cli.training.recipe import NO_DICTIONARY, Recipe
 
 
@@ -26,20 +27,24 @@ class Start(NamedTuple):
     """The base itself, where it is another library's tagger that the first phase distils."""
 
 
-def start(recipe: Recipe, found: Set[str], type_map: Mapping[str, str]) -> Start:
+def start(recipe: Recipe, found: Set[str], reading: ReadOptions) -> Start:
     """`found` holds the types of the mentions to be learnt."""
     distilling = recipe.phases[0].objective == "distill"
     path = find_folder(recipe.base)
     base = load_model(ModelFolder.open(path)) if path else None
-    foreign = hub.ForeignTagger(recipe.base) if distilling and not base else None
+    foreign = huggingface.ForeignTagger(recipe.base) if distilling and not base else None
     if base:
         encoder, tokenizer, mask_piece = base.tagger.encoder, base.text.tokenizer, base.mask_piece
         lexicon, window, question = base.text.lexicon, base.text.window, base.text.question
         sources, before = recipe.dictionaries or (), base.scheme
     else:
-        encoder = without_pooler(foreign.classifier.base_model) if foreign else hub.load_encoder(recipe.base)
-        tokenizer, mask_piece = hub.load_tokenizer(recipe.base)
-        lexicon, window, question = EMPTY, hub.WINDOW, ""
+        encoder = (
+            huggingface.without_pooler(foreign.classifier.base_model)
+            if foreign
+            else huggingface.load_encoder(recipe.base)
+        )
+        tokenizer, mask_piece = huggingface.load_tokenizer(recipe.base)
+        lexicon, window, question = EMPTY, huggingface.WINDOW, ""
         sources = ("default",) if recipe.dictionaries is None else recipe.dictionaries
         before = foreign.scheme if foreign else Scheme("flat", ())
 
@@ -54,9 +59,13 @@ def start(recipe: Recipe, found: Set[str], type_map: Mapping[str, str]) -> Start
     scheme = Scheme(head, types)
 
     sources = tuple(source for source in sources if source != NO_DICTIONARY)
-    lexicon = extended(lexicon, sources, type_map=type_map, new_types=True)
+    lexicon = extended(
+        lexicon, sources, type_map=reading.type_map, encoding=reading.dictionary_encoding, new_types=True
+    )
     question = question if recipe.question is None else recipe.question
-    window = hub.fitting_window(encoder.config, recipe.window or window, len(tokenizer.encode(question).ids))
+    window = huggingface.fitting_window(
+        encoder.config, recipe.window or window, len(tokenizer.encode(question).ids)
+    )
     text = TextEncoder(tokenizer, lexicon, window, question)
     tagger = Tagger(encoder, text.feature_count, scheme)
     if base:

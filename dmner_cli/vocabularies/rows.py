@@ -1,10 +1,11 @@
 """A vocabulary's lines and rows, each with its number, and the entries that a row gives."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 
-from dmner_cli.formats.source import BadRecord, Source
+from dmner_cli.errors import BadRecord
+from dmner_cli.formats.cells import cut_row
+from dmner_cli.formats.source import Source
 from dmner_cli.records import Entry
 
 Row = tuple[int, list[str]]
@@ -26,36 +27,11 @@ def split_rows(source: Source, lines: Iterable[tuple[int, str]], delimiter: str)
     """The cells of each row that is not blank, unquoted and trimmed."""
     lines = iter(lines)
     for number, line in lines:
-        cells = line.split(delimiter)
-        if '"' in line:
-            cells = _unquoted(source, number, line, lines, delimiter)
-        cells = [cell.strip() for cell in cells]
-        if any(cells):
+        _, cells = cut_row(line, lines, delimiter)
+        if isinstance(cells, str):
+            raise source.fault(cells, number)
+        if any(cells := [cell.strip() for cell in cells]):
             yield number, cells
-
-
-def _unquoted(
-    source: Source, number: int, line: str, more: Iterator[tuple[int, str]], delimiter: str
-) -> list[str]:
-    def row_lines() -> Iterator[str]:
-        yield line + "\n"
-        for _, following in more:
-            yield following + "\n"
-
-    # Most programs write tabs without quoting, so a quotation mark that closes mid-cell is part of a name.
-    literal = delimiter == "\t" and line.count('"') % 2 == 0
-    try:
-        return next(
-            csv.reader(
-                [line] if literal else row_lines(), delimiter=delimiter, strict=True, skipinitialspace=True
-            )
-        )
-    except csv.Error as error:
-        if literal:
-            return line.split(delimiter)
-        raise source.fault(
-            f"a quotation mark is not closed properly ({error}); mend the row", number
-        ) from None
 
 
 def lone_cell(line: str) -> str:

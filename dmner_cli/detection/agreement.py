@@ -1,0 +1,50 @@
+"""The document as context: repeated mentions agree, and a short form takes its long form's type."""
+
+from collections import defaultdict
+
+from dmner_cli.detection.decoding import WordSpan
+from dmner_cli.detection.inputs import Document, occurrences
+
+_UNTAGGED_VOTE = 0.5
+"""What an untagged occurrence weighs against the scores of the tagged ones."""
+
+
+def harmonise(document: Document, found: list[WordSpan]) -> list[WordSpan]:
+    """Give each string one type throughout the document, or none. `found` must not overlap."""
+    text, starts, ends = document.text, document.starts.tolist(), document.ends.tolist()
+    owner = [-1] * len(starts)
+    tagged: dict[str, list[WordSpan]] = defaultdict(list)
+    for number, span in enumerate(found):
+        owner[span.first : span.last + 1] = [number] * (span.last + 1 - span.first)
+        tagged[text[starts[span.first] : ends[span.last]]].append(span)
+
+    defined: dict[str, WordSpan] = {}
+    for short, long in document.definitions:
+        words = document.words_in(*long)
+        number = owner[words.stop - 1]
+        if number >= 0 and found[number].last == words.stop - 1 and found[number].first <= words.start:
+            defined.setdefault(text[slice(*short)], found[number])
+
+    untagged: dict[str, list[slice]] = defaultdict(list)
+    for name, words in occurrences(document, [name for name in (*tagged, *defined) if len(name) > 1]):
+        if max(owner[words]) < 0:
+            owner[words] = [len(found)] * (words.stop - words.start)
+            untagged[name].append(words)
+
+    agreed = []
+    for name in dict.fromkeys((*tagged, *defined)):
+        votes: dict[int, float] = defaultdict(float)
+        for span in tagged[name]:
+            votes[span.kind] += span.score
+        if name in defined:
+            kind, score = defined[name].kind, defined[name].score
+        elif sum(votes.values()) >= _UNTAGGED_VOTE * len(untagged[name]):
+            kind = max(votes, key=votes.__getitem__)
+            score = votes[kind] / (len(tagged[name]) + len(untagged[name]))
+        else:
+            continue
+        agreed += [
+            span if span.kind == kind else span._replace(kind=kind, score=score) for span in tagged[name]
+        ]
+        agreed += [WordSpan(words.start, words.stop - 1, kind, score) for words in untagged[name]]
+    return sorted(agreed)

@@ -1,0 +1,1 @@
+"""Select mentions, or the documents that have them."""

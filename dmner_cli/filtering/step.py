@@ -1,0 +1,89 @@
+"""The `filter` step."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dmner_cli.formats.identifiers import as_curie
+from dmner_cli.pipeline import (
+    OnError,
+    Step,
+    StepOptions,
+    check_range,
+    listed,
+    warn_of_unknown_types,
+    watching_types,
+)
+from dmner_cli.records import BUNDLED_TYPES, Entity, Record, canonical_type
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilterOptions(StepOptions):
+    """Each field is the flag of the same name. A mention is selected when it meets all that are set."""
+
+    types: Sequence[str] | None = None
+    ids: Sequence[str] | None = None
+    """CURIEs, or prefixes that end in a colon."""
+    min_score: float | None = None
+    min_similarity: float | None = None
+    linked: bool | None = None
+    documents: bool = False
+    invert: bool = False
+
+    def __post_init__(self) -> None:
+        self._set(types=self._types(self.types), ids=None if self.ids is None else listed(self.ids))
+        for name in "min_score", "min_similarity":
+            check_range(name, getattr(self, name), 0, 1)
+
+    def load(self) -> "Filter":
+        return Filter(**vars(self))
+
+
+def _id_names(entity: Entity) -> Iterator[str]:
+    for curie in (*entity.get("ids", ()), *entity.get("xrefs", ())):
+        prefix, colon, _ = str(curie).lower().partition(":")
+        yield from (str(curie).lower(), prefix + colon)
+
+
+class Filter(Step):
+    """Keeps some of the mentions, or the documents that have them, as `dmner filter` does."""
+
+    def __init__(self, *, on_error: OnError = "stop", **options: Any) -> None:
+        self.options = FilterOptions(**options)
+        super().__init__(self.options, on_error)
+        self._ids = {form.lower() for curie in self.options.ids or () for form in (curie, as_curie(curie))}
+
+    def selects(self, entity: Entity) -> bool:
+        wanted = self.options
+        return (
+            (wanted.types is None or entity.get("type") in wanted.types)
+            and (wanted.ids is None or not self._ids.isdisjoint(_id_names(entity)))
+            # A span with no score was not guessed, but one with no similarity was not linked.
+            and (wanted.min_score is None or entity.get("score", 1.0) >= wanted.min_score)
+            and (wanted.min_similarity is None or entity.get("similarity", -2.0) >= wanted.min_similarity)
+            and (wanted.linked is None or bool(entity.get("ids")) == wanted.linked)
+        )
+
+    def process(self, record: Record) -> Record:
+        result, types, invert = record.copy(), self.options.types, self.options.invert
+        if "entities" in record:
+            result["entities"] = [each for each in record["entities"] if self.selects(each) != invert]
+        if types is not None and "annotated_types" in record:
+            result["annotated_types"] = [
+                kind for kind in record["annotated_types"] if (kind in types) != invert
+            ]
+        return result
+
+    def run(self, records: Iterable[Record], threads: int = 1) -> Iterator[Record]:
+        records = watching_types(records, self._compare_types)
+        if not self.options.documents:
+            return map(self.process, records)
+        return (
+            each
+            for each in records
+            if any(map(self.selects, each.get("entities", ()))) != self.options.invert
+        )
+
+    def _compare_types(self, seen: set[str]) -> None:
+        bundled = (canonical_type(kind, self.type_map) for kind in BUNDLED_TYPES)
+        warn_of_unknown_types(self.options.types or (), [*bundled, *sorted(seen)])
