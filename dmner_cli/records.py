@@ -39,9 +39,11 @@ class Entity(Span, total=False):
     ids: list[str]
     name: str
     similarity: float
+    id_score: float
     candidates: list[Candidate]
     xrefs: list[str]
     taxon: str
+    ortholog: str
     hgvs: str
     gene: str
     votes: int
@@ -64,6 +66,12 @@ class Entry(NamedTuple):
     id: str | None = None
     taxon: str | None = None
     xrefs: tuple[str, ...] = ()
+
+
+def id_score(entity: Entity) -> float | None:
+    """The mention's `id_score`, unless it has none or the key is another tagger's and holds no number."""
+    value: object = entity.get("id_score")
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else None
 
 
 def in_order(entities: Iterable[Entity]) -> list[Entity]:

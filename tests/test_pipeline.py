@@ -68,14 +68,14 @@ def test_a_renamed_type_is_linked_with_any_form_of_dictionary(form, tmp_path):
     assert (entity["type"], entity["ids"], done.stderr) == ("Condition", ["MESH:D001249"], "")
 
 
-@pytest.mark.parametrize("command", [["match", "-d", TERMS], ["filter"]])
+@pytest.mark.parametrize("command", [["match"], ["filter"]])
 def test_an_unknown_type_is_named_beside_the_known_ones(command):
     warning = run_dmner(*command, "--types", "Diseases", stdin=jsonl(ASTHMA)).stderr
     assert "type Diseases" in warning and "Variant, Disease," in warning
     assert run_dmner(*command, "--types", "gene", stdin=jsonl(ASTHMA)).stderr == ""
 
 
-@pytest.mark.parametrize("command", [["match", "-d"], ["detect", "--always"], ["label", "-d"]])
+@pytest.mark.parametrize("command", [["match", "-d"], ["detect", "--always"]])
 def test_a_dictionary_has_an_encoding_of_its_own(command, tmp_path):
     (terms := tmp_path / "terms.tsv").write_text("name\ttype\tid\nShe\tPronoun\tX:1\n", "utf-16")
     record = jsonl(

@@ -80,7 +80,7 @@ def test_a_table_may_have_synonyms_taxa_and_its_own_codes(read):
         ("a.csv", "compound,type\naspirin,Chemical\n", "line 1: this header has no column called name"),
         ("a.csv", "drug,kind,number\na,Chemical,L:1\nb,Chemical,L:2\n", "line 1: this looks like a header"),
         ("a.csv", "name,type\naspirin,Chemical\n1,2-diol,Chemical\n", "line 3: this row has more than 2"),
-        ("a.csv", 'name,type\n"aspirin,Chemical\ngout,Disease\n', "line 2: a quotation mark"),
+        ("a.csv", 'name,type\n"aspirin,Chemical\ngout,Disease\n', "line 2: a quoted cell is not closed"),
         ("a.tsv", b"gout\tDisease\ncaf\xe9ine\tChemical\n", "line 2: .*--encoding"),
         ("a.jsonl", '{"name": "a", "type": "T"}\n{"name": "b", "ty', "line 2: broken JSON"),
         ("a.jsonl", '{"name": ["a"], "type": "T"}\n', 'line 1: "name" is not a string'),

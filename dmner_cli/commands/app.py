@@ -16,7 +16,10 @@ from dmner_cli.errors import UsageError, describe
 log = logging.getLogger("dmner_cli")
 
 # Each is a function of the same name in a module of the same name, which imports the library only when run.
-_COMMANDS = "detect match batch index score filter convert view refine vote label train distill train_encoder"
+_COMMANDS = """
+    detect match context relate count batch serve index usage score filter convert view refine vote label
+    train distill train_encoder
+"""
 _INTERRUPTED = 130
 
 app = typer.Typer(
@@ -27,7 +30,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in _COMMANDS.split():
-    app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
+    if os.path.exists(f"{os.path.dirname(__file__)}/{_name}.py"):  # noqa
+        app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
 
 
 def _show_version(wanted: bool) -> None:

@@ -28,6 +28,12 @@ def filter(
         float | None,
         typer.Option(metavar="X", min=0, max=1, help="Mentions linked at a similarity of X or more."),
     ] = None,
+    min_id_score: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X", min=0, max=1, help="Mentions whose ID is right with a probability of X or more."
+        ),
+    ] = None,
     linked: Annotated[
         bool | None, typer.Option("--linked/--unlinked", help="Mentions that have an ID, or that have none.")
     ] = None,
@@ -45,7 +51,7 @@ def filter(
 
     \b
     Examples:
-      dmner filter --types Disease --min-similarity 0.9 out.jsonl
+      dmner filter --types Disease --min-id-score 0.9 out.jsonl
       dmner filter --documents --ids MESH:D001241 out.jsonl
     """
     from dmner_cli.filtering.step import Filter
@@ -59,6 +65,7 @@ def filter(
         ids=written if ids or ids_from else None,
         min_score=min_score,
         min_similarity=min_similarity,
+        min_id_score=min_id_score,
         linked=linked,
         documents=documents,
         invert=invert,

@@ -14,7 +14,7 @@ from dmner_cli.pipeline import (
     warn_of_unknown_types,
     watching_types,
 )
-from dmner_cli.records import BUNDLED_TYPES, Entity, Record, canonical_type
+from dmner_cli.records import BUNDLED_TYPES, Entity, Record, canonical_type, id_score
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,13 +26,14 @@ class FilterOptions(StepOptions):
     """CURIEs, or prefixes that end in a colon."""
     min_score: float | None = None
     min_similarity: float | None = None
+    min_id_score: float | None = None
     linked: bool | None = None
     documents: bool = False
     invert: bool = False
 
     def __post_init__(self) -> None:
         self._set(types=self._types(self.types), ids=None if self.ids is None else listed(self.ids))
-        for name in "min_score", "min_similarity":
+        for name in "min_score", "min_similarity", "min_id_score":
             check_range(name, getattr(self, name), 0, 1)
 
     def load(self) -> "Filter":
@@ -43,6 +44,11 @@ def _id_names(entity: Entity) -> Iterator[str]:
     for curie in (*entity.get("ids", ()), *entity.get("xrefs", ())):
         prefix, colon, _ = str(curie).lower().partition(":")
         yield from (str(curie).lower(), prefix + colon)
+
+
+def _is_sure(entity: Entity, least: float) -> bool:
+    score = id_score(entity)
+    return score is not None and score >= least
 
 
 class Filter(Step):
@@ -61,6 +67,7 @@ class Filter(Step):
             # A span with no score was not guessed, but one with no similarity was not linked.
             and (wanted.min_score is None or entity.get("score", 1.0) >= wanted.min_score)
             and (wanted.min_similarity is None or entity.get("similarity", -2.0) >= wanted.min_similarity)
+            and (wanted.min_id_score is None or _is_sure(entity, wanted.min_id_score))
             and (wanted.linked is None or bool(entity.get("ids")) == wanted.linked)
         )
 
