@@ -1,6 +1,8 @@
 import pytest
 from conftest import jsonl, run_dmner
 
+from dmner_cli.filtering.step import Filter
+
 GOUT = {
     "start": 0,
     "end": 4,
@@ -55,3 +57,29 @@ def test_a_type_that_is_filtered_out_is_no_longer_annotated():
     assert run_dmner("filter", "--types", "Disease", stdin=jsonl(record)).records[0]["annotated_types"] == [
         "Disease"
     ]
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({"context": "negated"}, "bc"),
+        ({"context": ["Family", "uncertain"]}, "cd"),
+        ({"context": "asserted"}, "aef"),
+        ({"context": "asserted,uncertain"}, "adef"),
+        ({"without_context": "negated"}, "adef"),
+        ({"without_context": "any"}, "aef"),
+        ({"context": "negated", "without_context": "family"}, "b"),
+    ],
+)
+def test_mentions_are_selected_by_context(options, kept):
+    values = [[], ["negated"], ["negated", "family"], ["uncertain"], "not negated", [{"negated": 1}]]
+    entities = [{"start": i, "end": i + 1, "context": value} for i, value in enumerate(values)]
+    (result,) = Filter(**options)({"text": "abcdef", "entities": entities, "context": {"ward": 7}})
+    assert "".join(entity["text"] for entity in result["entities"]) == kept
+    assert result["context"] == {"ward": 7}
+
+
+def test_selecting_by_context_says_what_is_wrong():
+    assert "choose from negated" in run_dmner("filter", "--context", "denied", status=2).error
+    result = run_dmner("filter", "--without-context", "negated", stdin=jsonl(*RECORDS))
+    assert result.records == RECORDS and "run dmner context first" in result.stderr

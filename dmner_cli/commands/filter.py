@@ -37,6 +37,17 @@ def filter(
     linked: Annotated[
         bool | None, typer.Option("--linked/--unlinked", help="Mentions that have an ID, or that have none.")
     ] = None,
+    context: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B",
+            help="Mentions with one of these contexts: negated, uncertain, hypothetical, historical, family; "
+            "or asserted, which is none of them.",
+        ),
+    ] = None,
+    without_context: Annotated[
+        str | None, typer.Option(metavar="A,B", help="Mentions with none of these contexts.")
+    ] = None,
     documents: Annotated[
         bool,
         typer.Option("--documents", help="Keep whole documents that have such a mention, and drop the rest."),
@@ -53,6 +64,7 @@ def filter(
     Examples:
       dmner filter --types Disease --min-id-score 0.9 out.jsonl
       dmner filter --documents --ids MESH:D001241 out.jsonl
+      dmner context out.jsonl | dmner filter --without-context negated,family
     """
     from dmner_cli.filtering.step import Filter
     from dmner_cli.vocabularies.terms import read_terms
@@ -67,6 +79,8 @@ def filter(
         min_similarity=min_similarity,
         min_id_score=min_id_score,
         linked=linked,
+        context=comma_list(context),
+        without_context=comma_list(without_context),
         documents=documents,
         invert=invert,
         type_map=reading.type_map,

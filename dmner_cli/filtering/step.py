@@ -15,6 +15,7 @@ from dmner_cli.pipeline import (
     watching_types,
 )
 from dmner_cli.records import BUNDLED_TYPES, Entity, Record, canonical_type, id_score
+from dmner_cli.text.contexts import ContextSelection, context_names, expecting_context
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,11 +29,17 @@ class FilterOptions(StepOptions):
     min_similarity: float | None = None
     min_id_score: float | None = None
     linked: bool | None = None
+    context: Sequence[str] | None = None
+    without_context: Sequence[str] | None = None
     documents: bool = False
     invert: bool = False
 
     def __post_init__(self) -> None:
         self._set(types=self._types(self.types), ids=None if self.ids is None else listed(self.ids))
+        self._set(
+            context=context_names("--context", self.context),
+            without_context=context_names("--without-context", self.without_context),
+        )
         for name in "min_score", "min_similarity", "min_id_score":
             check_range(name, getattr(self, name), 0, 1)
 
@@ -58,6 +65,7 @@ class Filter(Step):
         self.options = FilterOptions(**options)
         super().__init__(self.options, on_error)
         self._ids = {form.lower() for curie in self.options.ids or () for form in (curie, as_curie(curie))}
+        self._context = ContextSelection(self.options.context, self.options.without_context)
 
     def selects(self, entity: Entity) -> bool:
         wanted = self.options
@@ -69,6 +77,7 @@ class Filter(Step):
             and (wanted.min_similarity is None or entity.get("similarity", -2.0) >= wanted.min_similarity)
             and (wanted.min_id_score is None or _is_sure(entity, wanted.min_id_score))
             and (wanted.linked is None or bool(entity.get("ids")) == wanted.linked)
+            and self._context.selects(entity)
         )
 
     def process(self, record: Record) -> Record:
@@ -83,6 +92,8 @@ class Filter(Step):
 
     def run(self, records: Iterable[Record], threads: int = 1) -> Iterator[Record]:
         records = watching_types(records, self._compare_types)
+        if self.options.context or self.options.without_context:
+            records = expecting_context(records)
         if not self.options.documents:
             return map(self.process, records)
         return (
