@@ -137,11 +137,11 @@ def test_a_row_for_each_mention_with_its_sentence(to, delimiter):
 
 def test_a_row_for_each_concept():
     assert written([REPEATS], "csv", unique=True).splitlines() == [
-        "id,type,concept,name,count,mentions",
-        "d,Disease,MESH:D006073,,2,Gout|podagra",
-        "d,Disease,,,1,hurts",
-        "d,Disease,MESH:D012878,,1,Skin and lung cancer",
-        "d,Disease,MESH:D008175,,1,Skin and lung cancer",
+        "id,type,concept,name,count,mentions,gene_symbol,ortholog,context,id_score",
+        "d,Disease,MESH:D006073,,2,Gout|podagra,,,,",
+        "d,Disease,,,1,hurts,,,,",
+        "d,Disease,MESH:D012878,,1,Skin and lung cancer,,,,",
+        "d,Disease,MESH:D008175,,1,Skin and lung cancer,,,,",
     ]
 
 
@@ -150,8 +150,30 @@ def test_a_variant_s_spellings_are_one_concept():
     for entity in record["entities"]:
         entity["hgvs"] = "p.Val600Glu"
     assert written([record], "csv", unique=True).splitlines()[1:] == [
-        "d,Variant,,p.Val600Glu,2,V600E|Val600Glu"
+        "d,Variant,,p.Val600Glu,2,V600E|Val600Glu,,,,"
     ]
+
+
+def test_later_columns_and_the_record_s_own_fields_go_last(caplog):
+    names = [("Braf", "Gene", ["NCBIGene:109880"]), ("V600E", "Variant", []), ("Val600Glu", "Variant", [])]
+    record = tagged("Braf V600E, no Val600Glu", *names, year=2021, type=["a", "b"], meta={"open": True})
+    gene, first, second = record["entities"]
+    gene |= {"name": "BRAF", "ortholog": "NCBIGene:673", "id_score": 0.9}
+    first |= {"gene": "NCBIGene:109880", "hgvs": "p.Val600Glu", "context": ["family"], "id_score": "high"}
+    second |= {"gene": "NCBIGene:109880", "hgvs": "p.Val600Glu", "context": ["negated", "family"]}
+
+    def ends(unique):
+        table = written([record], "tsv", unique=unique, fields=["year", "type", "meta.open", "yaer"])
+        return [" ".join(line.split("\t")[6 if unique else 14 :]) for line in table.splitlines()]
+
+    assert ends(unique=False) == [
+        "gene_symbol ortholog context id_score year record.type meta.open yaer",
+        " NCBIGene:673  0.9 2021 a|b true ",
+        "BRAF  family  2021 a|b true ",
+        "BRAF  negated|family  2021 a|b true ",
+    ]
+    assert ends(unique=True) == ends(unique=False)[:3]
+    assert "no record has yaer;" in caplog.text and '"year"' not in caplog.text
 
 
 RISKY = ["=SUM(A1)", "SEPT2", "MARCH1", "-308G>A", "@x", "1e5", "<r>&</r>"]

@@ -7,7 +7,14 @@ from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import Files, check_unused, reads_records, with_progress, write_output
+from dmner_cli.commands.streams import (
+    Files,
+    check_unused,
+    comma_list,
+    reads_records,
+    with_progress,
+    write_output,
+)
 from dmner_cli.errors import UsageError
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.formats.options import WRITERS
@@ -31,6 +38,10 @@ def convert(
     unique: Annotated[
         bool, typer.Option("--unique", help="In a table, a row for each document and concept, with a count.")
     ] = False,
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A,B", help="In a table, add these fields of each record, such as year."),
+    ] = None,
     *,
     reading: ReadOptions,
 ) -> None:
@@ -42,6 +53,7 @@ def convert(
     Examples:
       dmner convert out.jsonl --to pubtator
       dmner convert out.jsonl --unique -o concepts.xlsx
+      dmner convert out.jsonl --field year --to tsv
     """
     from dmner_cli.formats.writing import encoded, format_for, save
 
@@ -52,7 +64,8 @@ def convert(
         raise UsageError("xlsx is not for a terminal; name a file with -o")
     reading = replace(reading, stamp_types=to == "jsonl", report_relations=True)
     records = with_progress(read_records(files, reading))
+    fields = [name for given in field or () for name in comma_list(given) or ()]
     if output:
-        save(records, output, to, unique=unique)
+        save(records, output, to, unique=unique, fields=fields)
     else:
-        write_output(encoded(records, to, unique=unique))
+        write_output(encoded(records, to, unique=unique, fields=fields))

@@ -3,7 +3,7 @@
 import gzip
 import logging
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
@@ -31,11 +31,13 @@ def format_for(path: Path | None) -> str:
     raise UsageError(f"the name {path} implies no format; add --to with one of {', '.join(WRITERS)}")
 
 
-def _check(to: str, unique: bool) -> None:
+def _check(to: str, unique: bool, fields: Sequence[str]) -> None:
     if to not in WRITERS:
         raise UsageError(f"--to {to} is no output format; choose from {', '.join(WRITERS)}")
     if unique and to not in TABLES:
         raise UsageError(f"--unique makes a table; add --to with one of {', '.join(TABLES)}")
+    if fields and to not in TABLES:
+        raise UsageError(f"--field adds a column to a table; add --to with one of {', '.join(TABLES)}")
 
 
 def _report(to: str, losses: Losses) -> None:
@@ -43,28 +45,36 @@ def _report(to: str, losses: Losses) -> None:
         log.warning("%s cannot hold %s", to, ", ".join(f"{what} ({n})" for what, n in (+losses).items()))
 
 
-def _pieces(records: Iterable[Record], to: str, unique: bool, losses: Losses) -> Iterator[bytes]:
+def _pieces(
+    records: Iterable[Record], to: str, unique: bool, fields: Sequence[str], losses: Losses
+) -> Iterator[bytes]:
     if to == "jsonl":
         yield from map(json_line, records)
     elif to == "xlsx":
         with tempfile.TemporaryDirectory() as folder:
-            tables.write_xlsx(tables.rows(records, unique, losses), book := Path(folder) / "book", losses)
+            tables.write_xlsx(
+                tables.rows(records, unique, losses, fields), book := Path(folder) / "book", losses
+            )
             with book.open("rb") as file:
                 yield from iter(lambda: file.read(1 << 16), b"")
     elif to in TABLES:
-        yield from tables.write_delimited(tables.rows(records, unique, losses), ",\t"[to == "tsv"], losses)
+        yield from tables.write_delimited(
+            tables.rows(records, unique, losses, fields), ",\t"[to == "tsv"], losses
+        )
     else:
         yield from import_module(f"dmner_cli.formats.{READERS[to].module}").write(records, losses)
 
 
-def encoded(records: Iterable[Record], to: str, *, unique: bool = False) -> Iterator[bytes]:
+def encoded(
+    records: Iterable[Record], to: str, *, unique: bool = False, fields: Sequence[str] = ()
+) -> Iterator[bytes]:
     """The bytes of `records` in a format. After a bad record the earlier ones still make a whole file."""
-    _check(to, unique)
+    _check(to, unique, fields)
     if to == "brat":
         raise UsageError("brat keeps each document in two files; name a folder with -o")
     losses = Losses()
     readable = UntilFault(records)
-    yield from readable.then_fault(_pieces(readable, to, unique, losses))
+    yield from readable.then_fault(_pieces(readable, to, unique, fields, losses))
     _report(to, losses)
 
 
@@ -101,11 +111,13 @@ def save_bytes(pieces: Iterable[bytes], path: Path) -> None:
         output.writelines(pieces)
 
 
-def save(records: Iterable[Record], path: Path, to: str, *, unique: bool = False) -> None:
+def save(
+    records: Iterable[Record], path: Path, to: str, *, unique: bool = False, fields: Sequence[str] = ()
+) -> None:
     """Write a file, or brat's folder, whole or not at all."""
-    _check(to, unique)
+    _check(to, unique, fields)
     if to != "brat":
-        save_bytes(encoded(records, to, unique=unique), path)
+        save_bytes(encoded(records, to, unique=unique, fields=fields), path)
         return
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise UsageError(f"{path} is not an empty folder, and may hold somebody's work; name a new one")
