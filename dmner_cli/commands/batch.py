@@ -1,24 +1,18 @@
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from dmner_cli.commands.console import console
-from dmner_cli.commands.detect import HINTS_HELP, finds_mentions
-from dmner_cli.commands.match import links_mentions
-from dmner_cli.commands.streams import reads_dictionaries, with_reading
-from dmner_cli.detection.step import DetectOptions
+from dmner_cli.commands.steps import runs_steps
 from dmner_cli.errors import DmnerError, UsageError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.hardware import usable_cores
-from dmner_cli.matching.step import MatchOptions
+from dmner_cli.pipeline import StepOptions
 
 
-@reads_dictionaries
-@finds_mentions
-@links_mentions
+@runs_steps
 def batch(
     files: Annotated[
         list[Path],
@@ -49,9 +43,7 @@ def batch(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
     ] = None,
-    detecting: DetectOptions,
-    detect_dictionary: Annotated[list[str] | None, typer.Option(metavar="DICT", help=HINTS_HELP)] = None,
-    linking: MatchOptions,
+    steps: list[StepOptions],
     reading: ReadOptions,
 ) -> None:
     """Run detect and match over many files. Run again, it does only what is left or out of date.
@@ -68,10 +60,8 @@ def batch(
         raise UsageError("--scheduler is empty; give the address that `dask scheduler` printed")
     if scheduler and jobs:
         raise UsageError("with --scheduler, the cluster's workers are the jobs; leave out --jobs")
-    steps = [replace(detecting, dictionaries=detect_dictionary or ()), linking]
-    plan = Plan([with_reading(step, reading) for step in steps], reading)
     jobs = 1 if scheduler else jobs or usable_cores()
-    done = batch(files, output, plan, jobs=jobs, threads=threads, scheduler=scheduler)
+    done = batch(files, output, Plan(steps, reading), jobs=jobs, threads=threads, scheduler=scheduler)
     if done.failed:
         raise DmnerError(
             f"{done.failed:,} of {len(files):,} files failed; correct them, and run the command again"

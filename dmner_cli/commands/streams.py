@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
 _Options = TypeVar("_Options", bound=StepOptions)
-_Command = Callable[..., None]
+_Command = Callable[..., Any]
 _CLOSED_PIPE = 141
 _CONTROL = re.compile(rb"[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]")
 
@@ -116,9 +116,9 @@ def with_options(keyword: str, build: Callable[..., object]) -> Callable[[_Comma
 
     def decorate(command: _Command) -> _Command:
         @functools.wraps(command)
-        def extended(**arguments: Any) -> None:
+        def extended(**arguments: Any) -> Any:
             built = build(**{name: arguments.pop(name) for name in shared})
-            command(**arguments, **{keyword: built})
+            return command(**arguments, **{keyword: built})
 
         parameters = [
             each.replace(kind=each.KEYWORD_ONLY)
