@@ -24,6 +24,9 @@ OVERFLOW = "\ud800"
 MISQUOTED = "mentions that differ from the text at their offsets, which were trusted"
 DISCONTINUOUS = "mentions in several pieces, read as one span from the first to the last"
 CUT_SHORT = "the file ends in the middle of a record; download or export it again"
+MAX_RATIO = 200
+"""How many times its own size a workbook or an archive may unpack to. Text packs about tenfold."""
+_ANY_RATIO_BELOW = 20_000_000
 _CHUNK = 1 << 16
 _PEEK_LIMIT = 1 << 18
 
@@ -41,6 +44,10 @@ class Draft(NamedTuple):
 _LineTest = Callable[[str, list[str]], object]
 
 
+def is_inflated(unpacked: int, packed: int) -> bool:
+    return unpacked > max(_ANY_RATIO_BELOW, MAX_RATIO * packed)
+
+
 def _is_blank(line: str, block: list[str]) -> bool:
     return not line.strip()
 
@@ -52,11 +59,13 @@ class _Rewindable(io.RawIOBase):
         self._read = read
         self._ended = False
         self.ahead = b""
+        self.size = 0
 
     def _next(self, size: int) -> bytes:
         # A terminal ends once, and a second read would wait for a second Ctrl-D.
         more = b"" if self._ended else self._read(size)
         self._ended = not more
+        self.size += len(more)
         return more
 
     def look_further(self) -> bool:
@@ -91,10 +100,16 @@ class Source:
         """Whether the block in hand was ended by the end of the file."""
         self.ends_mid_line = False
         self._damage = ""
-        self._stream = _Rewindable(read)
-        if self._stream.starts_with(b"\x1f\x8b"):
+        self._stream = self._packed = _Rewindable(read)
+        self.gzipped = self._stream.starts_with(b"\x1f\x8b")
+        if self.gzipped:
             unzipped = gzip.GzipFile(fileobj=cast(Any, self._stream), mode="rb")
             self._stream = _Rewindable(partial(self._unzip, unzipped))
+
+    @property
+    def bytes_read(self) -> int:
+        """So far, and before any gzip is undone."""
+        return self._packed.size
 
     def _unzip(self, unzipped: gzip.GzipFile, size: int) -> bytes:
         if not self._damage:
@@ -131,6 +146,10 @@ class Source:
                 if len(self._stream.ahead) <= _PEEK_LIMIT and self._stream.look_further():
                     continue
             return start if "\n" in start else start.replace("\r", "\n")
+
+    def glance(self) -> str:
+        """The start of a file. Of a pipe, only what has come: its writer may be waiting for our answer."""
+        return self.peek(lambda start: not (self.path and self.path.is_file()) or start.count("\n") > 50)
 
     def chunks(self) -> Iterator[bytes]:
         while chunk := self._stream.read():
