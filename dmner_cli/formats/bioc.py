@@ -62,6 +62,16 @@ def _entity(source: Source, annotation: dict[str, Any], text: str, shift: int, o
     return entity
 
 
+def _identifier(document: dict[str, Any]) -> Any:
+    """PubTator and BioC-PMC give a full text its PMCID with no prefix, which would read as a PMID."""
+    own = document.get("id")
+    front = _infons(document["passages"][0]) if document["passages"] else {}
+    pmcid = str(document.get("pmcid") or front.get("article-id_pmc", ""))
+    if str(own).isdecimal() and str(own) == pmcid.removeprefix("PMC"):
+        return str(document.get("pmid") or front.get("article-id_pmid") or f"PMC{own}")
+    return own
+
+
 def parse(source: Source, document: dict[str, Any]) -> dict[str, Any]:
     """Lay each passage at its offset, with spaces between, and move one that would overlap the last."""
     pieces: list[str] = []
@@ -98,7 +108,7 @@ def parse(source: Source, document: dict[str, Any]) -> dict[str, Any]:
         # BC5CDR repeats each part of "breast and ovarian cancer", which its PubTator copy does not.
         if annotation.get("locations") and _infons(annotation).get("compositerole") != "IndividualMention"
     ]
-    return {"id": document.get("id"), "text": text, "passages": passages, "entities": entities}
+    return {"id": _identifier(document), "text": text, "passages": passages, "entities": entities}
 
 
 def parse_checked(source: Source, document: Any) -> dict[str, Any]:

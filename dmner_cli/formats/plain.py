@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 # Lines of formats whose files need not start with an unmistakable one.
 _TELLTALE = re.compile(
     r"(?P<medline>PMID- \d+$)|(?P<abstract_text>PMID: \d+ *(\[.*)?$)|(?P<ris>TY  - )"
-    r"|(?P<conll>\S+( \S+){0,3} [BI]-[A-Za-z_]{3,}$)"
+    r"|(?P<pubtator>\w{1,30}\|t\|)|(?P<conll>\S+( \S+){0,3} [BI]-[A-Za-z_]{3,}$)"
 )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from dmner_cli.errors import BadRecord
@@ -17,6 +18,20 @@ _TEXT_LINE = re.compile(r"([^\t|]+)\|([a-z_]+)\|")
 _PASSAGE_TYPES = {"t": "title", "a": "abstract"}
 _BREAK = re.compile(r"[\t\n\r\x0b\x0c\x1c-\x1e\x85\u2028\u2029]")
 _OFFSET = re.compile(r"\s*-?\d{1,12}\s*")
+_RSID = re.compile(r"(?:RSID|RS#): *(?:rs)?(\d+(?:[,|]\d+)*)", re.IGNORECASE)
+_HEADING_WITHIN = 30
+
+
+def heading_lines(start: str) -> int | None:
+    """How many lines, such as the corpus's name, stand above the first document. None if none is in sight."""
+    lines = start.split("\n", _HEADING_WITHIN + 2)
+    for count, (line, following) in enumerate(pairwise(lines)):
+        if found := _TEXT_LINE.match(line):
+            opens = found[2] == "t" and following.startswith((f"{found[1]}|a|", f"{found[1]}\t"))
+            return count if opens else None
+        if line.strip().count("\t") > 2:
+            break
+    return None
 
 
 def _is_title(line: str, block: list[str]) -> bool:
@@ -32,7 +47,10 @@ def _mention(source: Source, fields: list[str], text: str, number: int) -> dict[
     source.oddities[MISQUOTED] += fields[3].split() != text[start:end].split()
     type_name = fields[4].strip() if len(fields) > 4 else ""
     entity = {"start": start, "end": end, "text": text[start:end], "type": type_name}
-    return entity | identifier_fields(fields[5] if len(fields) > 5 else "", type_name)
+    field = fields[5].strip() if len(fields) > 5 else ""
+    # tmVar 2 gives the dbSNP number a column of its own.
+    numbers = [n for cell in fields[6:] for group in _RSID.findall(cell) for n in re.split("[,|]", group)]
+    return entity | identifier_fields(";RS#:".join([field, *numbers]), type_name)
 
 
 def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
@@ -48,7 +66,8 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
         found, fields = _TEXT_LINE.match(line), line.split("\t")
         is_mention = len(fields) >= 4 and all(map(_OFFSET.fullmatch, fields[1:3]))
         is_relation = len(fields) >= 4 and fields[1][:1].isalpha()
-        if not (found or is_mention or is_relation):
+        is_note = len(fields) == 3 and fields[1][:1].isalpha() and not _OFFSET.fullmatch(fields[2])
+        if not (found or is_mention or is_relation or is_note):
             raise BadRecord(
                 f"{quoted(line)} is not a PubTator line; "
                 "a mention is ID, start, end, text, type and identifier, separated by tabs",
@@ -69,14 +88,18 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
             position += len(passage) + 1
         elif is_mention:
             entities.append(_mention(source, fields, text, number))
+        elif is_note:
+            source.oddities["lines of three columns, neither mention nor relation, which were left out"] += 1
         else:
             source.relations += 1
     return {"id": identifier, "text": text, "passages": passages, "entities": entities}
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
+    heading = heading_lines(source.glance()) or 0
     for first, lines in source.blocks(_is_title):
-        yield Draft(first, "\n".join([*lines, ""]), partial(_parse, source, first, lines))
+        if first > heading:
+            yield Draft(first, "\n".join([*lines, ""]), partial(_parse, source, first, lines))
 
 
 def _title_end(record: Record, text: str, losses: Losses) -> int:

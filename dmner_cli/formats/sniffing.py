@@ -6,6 +6,7 @@ import orjson
 
 from dmner_cli.formats.abstract_text import PMID_LINE
 from dmner_cli.formats.options import READERS, ReadOptions
+from dmner_cli.formats.pubtator import heading_lines
 from dmner_cli.formats.source import Source
 
 _OFFICE = (
@@ -136,4 +137,6 @@ def sniff(source: Source, options: ReadOptions) -> str:
         return markup
     if first[0] in "[{" and (notation := _json_format(source, first)):
         return notation
+    if named is None and heading_lines(source.glance()):
+        return "pubtator"
     return named or ("abstract-text" if _is_abstract_text(source, first) else "text")
