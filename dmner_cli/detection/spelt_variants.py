@@ -1,27 +1,9 @@
 """Variants that are spelt out over several words, of which a tagger often finds only a part."""
 
-import re
-
 from dmner_cli.detection.decoding import WordSpan
 from dmner_cli.detection.inputs import Document
-from dmner_cli.text.variants import BASES, RESIDUES
+from dmner_cli.text.variants import SPELT_VARIANT
 
-_ARROW = r" ?(?:-*>|→) ?"
-_RESIDUE = rf"(?i:(?:{'|'.join(sorted(RESIDUES, key=len, reverse=True))})(?: acid| codon)?)"
-_UNIT = rf"(?:{_RESIDUE}|{'|'.join(BASES)}|[ACGT])(?: \([A-Z][A-Za-z]{{0,2}}\))?(?: residue)?"
-_BECOMES = rf"(?:[- ](?:to|by|for|with|into)[- ](?:an? )?|{_ARROW})"
-_EVENT = r"(?: point| missense)?(?: substitution| transition| transversion| mutation| change| exchange)"
-_COUNTED = r"(?:codon|position|nucleotide|residue|amino acid|base|nt|cDNA) "
-_PLACE = rf" (?:at|in) (?:(?:the )?(?:{_COUNTED}){{1,3}}[-+]?|[-+])\d{{1,6}}(?![-+.,]\d)"
-_BASES = rf"[ACGT](?:/|{_ARROW})[ACGT]"
-_EDIT = "(?:deletion|insertion|duplication)"
-_FORMS = (
-    rf"{_UNIT}{_BECOMES}{_UNIT}{_EVENT}?{_PLACE}",
-    rf"{_RESIDUE}[- ]?\d{{1,5}}(?:{_BECOMES}|[- ]){_RESIDUE}(?![- ]?\d)",
-    rf"(?:IVS ?\d{{1,3}} ?[-+] ?|(?<!\d )[-+])\d{{1,6}}(?: ?{_BASES}| ?\({_BASES}\))",
-    rf"\d{{1,6}}(?:\.\d)?[- ]?(?:bp|kb|base[- ]?pair|nucleotide) {_EDIT}(?:/{_EDIT})?",
-)
-_WORDING = re.compile(rf"(?<![\w.])(?:{'|'.join(_FORMS)})(?!\w)")
 _SCORE = 0.8
 """For a wording in which the tagger found nothing. About four in five are exact in BioRED train."""
 
@@ -31,7 +13,7 @@ def complete_variants(document: Document, found: list[WordSpan], kind: int) -> l
     if all(span.kind != kind for span in found):
         return found  # Most texts are not about variants, and are spared the search.
     completed, done = [], 0
-    for wording in _WORDING.finditer(document.text):
+    for wording in SPELT_VARIANT.finditer(document.text):
         words = document.words_in(*wording.span())
         first, last = words.start, words.stop - 1
         while done < len(found) and found[done].last < first:

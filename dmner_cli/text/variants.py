@@ -1,9 +1,7 @@
-"""A variant's normal form in HGVS, from the many ways in which authors write one.
-
-The form has no reference sequence, since a text seldom names one.
-"""
+"""The variant grammar: what is spelt like a variant, and its normal form in HGVS, with no reference."""
 
 import re
+from collections.abc import Iterator
 from itertools import product
 
 from dmner_cli.text.words import fold
@@ -38,15 +36,46 @@ BASES = {
     for names in ("adenine adenosine", "cytosine cytidine", "guanine guanosine", "thymine thymidine")
     for name in names.split()
 }
-_CODONS = dict(
-    zip(
-        map("".join, product("TCAG", repeat=3)),
-        "FFLLSSSSYYXXCCXWLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG",
-        strict=True,
-    )
-)
+_GENETIC_CODE = "FFLLSSSSYYXXCCXWLLLLPPPPHHQQRRRRIIIMTTTTNNKKSSRRVVVVAAAADDEEGGGG"
+_CODONS = dict(zip(map("".join, product("TCAG", repeat=3)), _GENETIC_CODE, strict=True))
 _ONE_BASE_APART = ({"A", "G"}, {"A", "T"}, {"C", "G"})
 """The pairs of Ala, Cys, Gly and Thr that one changed base can turn into each other."""
+
+_CODE, _LETTER = "|".join(THREE_LETTERS.values()), "[ACDEFGHIKLMNPQRSTVWY]"
+_AMINO = f"(?:{_CODE}|[Ss]top)"
+_SYMBOL = f"(?:(?i:{_AMINO})|{_LETTER}|X)"
+_NAME = rf"(?i:(?:{'|'.join(sorted(RESIDUES, key=len, reverse=True))})(?: acid| codon)?)"
+
+# Stored models depend on exactly what these patterns and wordings find.
+_ARROW, _LONG_ARROW = r" ?(?:-{0,2}>|→|⟶) ?", r" ?(?:-*>|→) ?"
+_PLACE = r"[-+*−]?\d{1,9}(?: ?[-+] ?\d{1,6})?"
+_PLACES = rf"{_PLACE}(?:_{_PLACE})?"
+_EDIT = r"(?:delins|del|ins|dup|inv)(?: ?[ACGT]{1,60}\b|\d{1,6})?"
+_DNA = (
+    rf"(?:[cgmrn]\. ?|IVS ?)?{_PLACES} ?(?:[ACGTacgt](?:{_ARROW}|/)[ACGTacgt]|(?:{_EDIT}){{1,2}})"
+    rf"|[cgmrn]\. ?{_PLACES}|[ACGT](?:{_ARROW}|/)[ACGT]|[Rr]s ?\d{{3,12}}"
+)
+_PROTEIN = (
+    rf"(?:p\. ?)?{_SYMBOL}[-(]?\d{{1,5}}\)?(?:_{_SYMBOL}\d{{1,5}})?(?:{_ARROW}|-)?"
+    rf"(?:{_SYMBOL}?fs(?:X|\*|Ter)?\d{{0,4}}|{_EDIT}|{_SYMBOL}|\*)"
+    rf"|{_AMINO}(?:{_ARROW}|/|-to-){_AMINO}|(?:[Dd]elta|Δ) ?{_SYMBOL}\d{{1,5}}"
+)
+_PATTERNS = [
+    re.compile(rf"(?<![A-Za-z0-9])(?![a-z]{{6}}|\s)(?:{each})(?![A-Za-z0-9])") for each in (_DNA, _PROTEIN)
+]
+VARIANT_KINDS = len(_PATTERNS)
+_UNIT = rf"(?:{_NAME}|{'|'.join(BASES)}|[ACGT])(?: \([A-Z][A-Za-z]{{0,2}}\))?(?: residue)?"
+_BECOMES = rf"(?:[- ](?:to|by|for|with|into)[- ](?:an? )?|{_LONG_ARROW})"
+_EVENT = r"(?: point| missense)?(?: substitution| transition| transversion| mutation| change| exchange)"
+_COUNTED = r"(?:codon|position|nucleotide|residue|amino acid|base|nt|cDNA) "
+_AT = rf" (?:at|in) (?:(?:the )?(?:{_COUNTED}){{1,3}}[-+]?|[-+])\d{{1,6}}(?![-+.,]\d)"
+_PAIR, _INDEL = rf"[ACGT](?:/|{_LONG_ARROW})[ACGT]", "(?:deletion|insertion|duplication)"
+SPELT_VARIANT = re.compile(
+    rf"(?<![\w.])(?:{_UNIT}{_BECOMES}{_UNIT}{_EVENT}?{_AT}"
+    rf"|{_NAME}[- ]?\d{{1,5}}(?:{_BECOMES}|[- ]){_NAME}(?![- ]?\d)"
+    rf"|(?:IVS ?\d{{1,3}} ?[-+] ?|(?<!\d )[-+])\d{{1,6}}(?: ?{_PAIR}| ?\({_PAIR}\))"
+    rf"|\d{{1,6}}(?:\.\d)?[- ]?(?:bp|kb|base[- ]?pair|nucleotide) {_INDEL}(?:/{_INDEL})?)(?!\w)"
+)
 
 _RS_NUMBER = re.compile(r"(?<![a-z])rs[ #:]{0,2}(\d+)(?!\d)", re.IGNORECASE)
 _REFERENCE = re.compile(r"\b(?:[NX][MPCGR]_\d+|ENS[TP]\d+|LRG_\d+)(?:\.\d+)?(?:\([\w-]+\))?(?=:)")
@@ -57,7 +86,7 @@ _POSITION = (
     r"(?:(?<![A-Za-z\d>])[-+*] ?|(?<=[ACGT(])[-+](?!\d+-[A-Za-z]))?\d+(?: ?[-+] ?\d+)?)"
 )
 _TOKEN = re.compile(rf"(?P<position>{_POSITION})|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[A-Z]|[*=]")
-_RESIDUE = "(?:(?i:" + "|".join(THREE_LETTERS.values()) + r")|[ACDEFGHIKLMNPQRSTVWY])"
+_RESIDUE = f"(?:(?i:{_CODE})|{_LETTER})"
 _SHIFT = re.compile(rf"({_RESIDUE})(\d+)({_RESIDUE})?fs(?:(?:X|\*|Ter|stop)(\d+|\?)?)?")
 _PROTEIN_EDIT = re.compile(rf"({_RESIDUE})(\d+)(?:[-_]({_RESIDUE})(\d+))?(delins|del|dup|ins)({_RESIDUE}*)")
 _PROTEIN_DELETION = re.compile(rf"(?:[Dd]elta|del)-?({_RESIDUE})-?(\d+)")
@@ -80,6 +109,11 @@ _DNA_CUE = re.compile(
     re.IGNORECASE,
 )
 _LONGEST = 200
+
+
+def find_variant_patterns(text: str) -> Iterator[tuple[int, int, int]]:
+    """The start, end and kind of what is spelt like a variant. The network judges whether it is one."""
+    return ((*found.span(), kind) for kind, each in enumerate(_PATTERNS) for found in each.finditer(text))
 
 
 def rs_numbers(mention: str) -> list[str]:
