@@ -166,7 +166,7 @@ class Page(str):
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and script apart from the notebook's.
         return (
-            '<iframe sandbox="allow-scripts allow-popups allow-popups-to-escape-sandbox" '
+            '<iframe sandbox="allow-scripts allow-downloads allow-popups allow-popups-to-escape-sandbox" '
             f'style="width: 100%; height: 36rem; border: 0" srcdoc="{html.escape(self)}"></iframe>'
         )
 

@@ -25,6 +25,10 @@ class Passage(Span):
     type: NotRequired[str]
 
 
+class Cue(Span):
+    context: str
+
+
 class Candidate(TypedDict):
     id: str | None
     name: str
@@ -46,7 +50,18 @@ class Entity(Span, total=False):
     ortholog: str
     hgvs: str
     gene: str
+    gene_symbol: str
+    context: list[str]
+    cues: list[Cue]
     votes: int
+
+
+class Relation(TypedDict):
+    type: str
+    ids: list[str]
+    score: NotRequired[float]
+    evidence: NotRequired[Span]
+    novel: NotRequired[bool]
 
 
 class Record(TypedDict):
@@ -56,6 +71,7 @@ class Record(TypedDict):
     passages: NotRequired[list[Passage]]
     annotated_types: NotRequired[list[str]]
     unknown: NotRequired[list[Span]]
+    relations: NotRequired[list[Relation]]
 
 
 class Entry(NamedTuple):
