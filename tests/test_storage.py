@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -33,3 +34,20 @@ def test_parallel_results_come_in_order_and_before_the_input_ends():
     answered.set()
     with pytest.raises(ValueError, match="bad record"):
         next(results)
+
+
+def test_only_abandoned_drafts_are_cleared(tmp_path):
+    names = ["killed", "swapping", "unlocked", "long-unlocked", "foreign"]
+    left = {name: tmp_path / f".{name}.abcd1234.partial" for name in names}
+    for name, scratch in left.items():
+        (scratch / "new").mkdir(parents=True)
+        (scratch / ("new" if "unlocked" in name else "lock")).touch()
+    (left["swapping"] / "old").mkdir()
+    (left["foreign"] / "thesis.txt").touch()
+    os.utime(left["long-unlocked"], (0, 0))
+    with atomically(tmp_path / "live") as live:
+        live.write_text("whole")
+        with atomically(tmp_path / "other") as other:
+            other.touch()
+    kept = {"live", "other", "swapping", left["unlocked"].name, left["foreign"].name}
+    assert {path.name for path in tmp_path.iterdir()} == kept

@@ -79,8 +79,8 @@ def _carry_out(tasks: list[Task], submit: Submit, outputs: Outputs) -> dict[str,
     return failed
 
 
-def _concatenate(parts: Iterable[Path | None], target: Path) -> None:
-    with target.open("wb") as whole:
+def _append(parts: Iterable[Path | None], target: Path) -> None:
+    with target.open("ab") as whole:
         for part in parts:
             if part and part.exists():
                 with part.open("rb") as file:
@@ -118,5 +118,5 @@ def batch(
             with _workers(plan, jobs, scheduler) as submit:
                 failed = _carry_out(tasks, submit, outputs)
         if rejects:
-            _concatenate((failed.get(name, outputs.rejects(name)) for name in sources), rejects)
+            _append((failed.get(name, outputs.rejects(name)) for name in sources), rejects)
     return Summary(len(pending) - len(failed), len(sources) - len(pending), len(failed))

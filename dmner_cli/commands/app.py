@@ -11,7 +11,9 @@ import typer
 
 from dmner_cli import __version__
 from dmner_cli.commands.console import console
+from dmner_cli.commands.signals import unwinding
 from dmner_cli.errors import UsageError, describe
+from dmner_cli.formats.source import never_read
 
 log = logging.getLogger("dmner_cli")
 
@@ -20,7 +22,6 @@ _COMMANDS = """
     detect match context relate count batch serve index usage score filter convert view refine vote label
     train distill train_encoder
 """
-_INTERRUPTED = 130
 
 app = typer.Typer(
     name="dmner",
@@ -65,13 +66,9 @@ def main() -> None:
     try:
         if sys.stdout is None:
             raise UsageError("standard output is closed; to discard it, send it to /dev/null")
-        app(prog_name="dmner")
-    except SystemExit as ending:
-        if ending.code == _INTERRUPTED:
-            # An ordinary exit would wait for the worker threads, and a long record can take them minutes.
-            console.clear()
-            os._exit(_INTERRUPTED)
-        raise
+        never_read(sys.stdout.fileno())
+        with unwinding():
+            app(prog_name="dmner")
     except Exception as error:
         if os.environ.get("DMNER_TRACEBACK"):
             raise

@@ -5,8 +5,10 @@ import inspect
 import logging
 import os
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -100,14 +102,39 @@ def _reading(
 
 
 def check_unused(flag: str, target: Path | None, others: Iterable[Any]) -> None:
-    """Refuse to write over one of the `others`, or the file on standard input."""
-    if target and target.is_file():
-        named = [item for value in others for item in (value if isinstance(value, list) else [value])]
+    """Refuse to write over one of the `others`, made or yet to be, or the file on standard input."""
+    if target is None or (target.exists() and not target.is_file()):
+        return
+    named = [item for value in others for item in (value if isinstance(value, list) else [value])]
+    in_use = any(
+        isinstance(item, Path) and os.path.realpath(item) == os.path.realpath(target) for item in named
+    )
+    if target.is_file():
         used = [
             Path(item).stat() for item in named if isinstance(item, str | Path) and os.access(item, os.F_OK)
         ]
-        if any(os.path.samestat(target.stat(), other) for other in [*used, os.fstat(0)]):
-            raise UsageError(f"{flag} would overwrite {target}, which is in use; name another file")
+        in_use = any(os.path.samestat(target.stat(), other) for other in [*used, os.fstat(0)])
+    if in_use:
+        raise UsageError(f"{flag} would overwrite {target}, which is in use; name another file")
+
+
+@contextmanager
+def _renewed(rejects: Path) -> Iterator[None]:
+    """Readers append to the file. What it held goes once the run has ended well, or has added its own."""
+    with rejects.open("ab") as file:
+        before = os.fstat(file.fileno())
+    if os.path.samestat(before, os.fstat(1)):
+        raise UsageError(f"--rejects would overwrite {rejects}, which is the output; name another file")
+    finished = False
+    try:
+        yield
+        finished = True
+    finally:
+        if before.st_size and (finished or rejects.stat().st_size > before.st_size):
+            with rejects.open("rb") as new, rejects.open("rb+") as whole:
+                new.seek(before.st_size)
+                shutil.copyfileobj(new, whole)
+                whole.truncate()
 
 
 def with_options(keyword: str, build: Callable[..., object]) -> Callable[[_Command], _Command]:
@@ -140,10 +167,12 @@ def reads_records(command: _Command) -> _Command:
 
     @functools.wraps(command)
     def with_rejects(*, reading: ReadOptions, **arguments: Any) -> None:
-        if reading.rejects:
-            check_unused("--rejects", reading.rejects, arguments.values())
-            reading.rejects.write_bytes(b"")
-        command(**arguments, reading=reading)
+        rejects = reading.rejects
+        check_unused("--rejects", rejects, arguments.values())
+        # /dev/stderr may stand for a job's log, which is not ours to empty.
+        is_stream = rejects and (rejects.is_fifo() or rejects.parent in (Path("/dev"), Path("/dev/fd")))
+        with _renewed(rejects) if rejects and not is_stream else nullcontext():
+            command(**arguments, reading=reading)
 
     return with_options("reading", _reading)(with_rejects)
 

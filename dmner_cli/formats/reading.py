@@ -14,7 +14,7 @@ from dmner_cli.errors import BadRecord, DmnerError, InputError, UsageError
 from dmner_cli.formats.brat import sibling
 from dmner_cli.formats.options import READERS, ReadOptions
 from dmner_cli.formats.sniffing import refuse_binary, sniff
-from dmner_cli.formats.source import OVERFLOW, Draft, Source, open_source
+from dmner_cli.formats.source import OVERFLOW, Draft, Source, check_input, open_source
 from dmner_cli.records import Record, canonical_type, json_line
 from dmner_cli.validation import check_encoding, validated
 
@@ -34,7 +34,7 @@ def read_records(paths: Sequence[str | Path] | None, options: ReadOptions = _DEF
 
 def _expanded(path: Path, options: ReadOptions) -> list[Path]:
     """The files that a name stands for. A mistyped last name should not cost the hours of the first files."""
-    path.stat()
+    check_input(path)
     if options.format not in (None, "brat"):
         return [path]
     if path.is_dir():

@@ -4,6 +4,8 @@ import codecs
 import gzip
 import io
 import logging
+import os
+import stat
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -12,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
-from dmner_cli.errors import BadRecord, InputError, first_line
+from dmner_cli.errors import BadRecord, InputError, UsageError, first_line
 from dmner_cli.validation import MAX_CHARACTERS, TOO_LONG
 
 log = logging.getLogger(__name__)
@@ -247,9 +249,26 @@ class Source:
         )
 
 
+_outputs: list[os.stat_result] = []
+
+
+def never_read(descriptor: int) -> None:
+    """Refuse from now on to read the file behind this output, which would grow until the disk is full."""
+    if stat.S_ISREG((status := os.fstat(descriptor)).st_mode):
+        _outputs.append(status)
+
+
+def check_input(path: Path | None) -> None:
+    """Refuse a file, or standard input for None, that is missing or is the output."""
+    status = os.fstat(0) if path is None else path.stat()
+    if any(os.path.samestat(status, output) for output in _outputs):
+        raise UsageError(f"{path or 'stdin'}: this input is also the output; write to another file")
+
+
 @contextmanager
 def open_source(path: Path | None, encoding: str | None = None) -> Iterator[Source]:
     """Open a file, or standard input for None."""
+    check_input(path)
     with io.FileIO(0, closefd=False) if path is None else io.FileIO(path) as file:
         if file.isatty():
             log.warning("reading from the keyboard, since no file is named; Ctrl-D ends the input")
