@@ -1,0 +1,1 @@
+"""The recipe of the bundled dictionary. dictionaries/README.md credits its sources."""
