@@ -13,9 +13,9 @@ from dmner_cli.detection.decoding import WordSpan, decode_spans, decode_tags
 from dmner_cli.detection.edges import extend_to_names, repair_edges
 from dmner_cli.detection.inputs import MARGIN, TextEncoder
 from dmner_cli.detection.lexicon import EMPTY, Lexicon
-from dmner_cli.detection.shapes import find_variant_patterns
 from dmner_cli.detection.spelt_variants import complete_variants
 from dmner_cli.records import Entry
+from dmner_cli.text.variants import find_variant_patterns
 from dmner_cli.training.heads import FlatHead, Labels, SpanHead
 
 

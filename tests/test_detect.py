@@ -133,9 +133,9 @@ def test_always_tags_a_list_over_the_model(tmp_path):
         tmp_path / "organs.txt",
         "--type",
         "Organ",
-        stdin="Lung cancer and gout in the left femur.",
+        stdin="Lung cancer and gout in the left femurs.",
     )
-    assert found == [("Lung", "Organ"), ("gout", "Disease"), ("left femur", "Organ")]
+    assert found == [("Lung", "Organ"), ("gout", "Disease"), ("left femurs", "Organ")]
 
 
 @pytest.mark.parametrize("option", ["--always", "-d"])
@@ -176,7 +176,7 @@ def test_names_of_a_type_that_the_model_lacks_get_a_warning(tmp_path):
 
 
 def from_the_future(content):
-    return content.replace(b'"format_version": 1', b'"format_version": 99')
+    return json.dumps(json.loads(content) | {"format_version": 99}).encode()
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def from_the_future(content):
         ("model.json", lambda content: content[:50], "damaged"),
         ("model.json", lambda content: b"[]", "damaged"),
         ("model.json", None, "no model folder"),
-        ("model.json", from_the_future, "format version 99, and this dmner reads up to 1; upgrade dmner"),
+        ("model.json", from_the_future, "format version 99, and this dmner reads up to 2; upgrade dmner"),
     ],
 )
 def test_a_bad_model_is_named(tmp_path, name, change, message):

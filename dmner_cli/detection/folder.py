@@ -11,7 +11,7 @@ import orjson
 from tokenizers import Tokenizer
 
 from dmner_cli.detection.decoding import Scores
-from dmner_cli.detection.inputs import Inputs, TextEncoder
+from dmner_cli.detection.inputs import FORMAT_VERSION, Inputs, TextEncoder
 from dmner_cli.detection.lexicon import Lexicon
 from dmner_cli.detection.model import DetectionModel, Scheme
 from dmner_cli.detection.sessions import Device, open_session
@@ -19,11 +19,11 @@ from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.storage import BUNDLED_MODELS, check_version, checksum
 from dmner_cli.terminology.cache import file_checksum
 
-FORMAT_VERSION = 1
 MANIFEST = "model.json"
 GRAPH = "model.onnx"
 _LEXICON = "lexicon.npz"
 _TOKENIZER = "tokenizer.json"
+_SHORT_FORMS = "short_forms.json"
 _BUNDLED = ("default", "fast")
 
 
@@ -70,11 +70,23 @@ class ModelFolder:
                 path, manifest, Scheme(manifest["head"], tuple(manifest["types"]), manifest["context"])
             )
 
+    @property
+    def version(self) -> int:
+        return int(self.manifest["format_version"])
+
     def text_encoder(self, lexicon: Lexicon | None = None) -> TextEncoder:
         with _reading(self.path):
             tokenizer = Tokenizer.from_file(str(self.path / _TOKENIZER))
+            has_short_forms = _SHORT_FORMS in self.manifest["checksums"]
             return TextEncoder(
-                tokenizer, lexicon or self.lexicon(), self.manifest["window"], self.manifest["question"]
+                tokenizer,
+                lexicon or self.lexicon(),
+                self.manifest["window"],
+                self.manifest["question"],
+                short_forms=orjson.loads((self.path / _SHORT_FORMS).read_bytes())
+                if has_short_forms
+                else None,
+                version=self.version,
             )
 
     def describe(self, details: dict[str, Any]) -> None:
@@ -104,8 +116,10 @@ def write_folder(path: Path, scheme: Scheme, encoder: TextEncoder) -> None:
     """Complete a folder that already holds the graph."""
     encoder.lexicon.save(path / _LEXICON)
     (path / _TOKENIZER).write_text(encoder.tokenizer.to_str(), encoding="utf-8")
+    if encoder.short_forms:
+        (path / _SHORT_FORMS).write_bytes(orjson.dumps(encoder.short_forms, option=orjson.OPT_SORT_KEYS))
     manifest = {
-        "format_version": FORMAT_VERSION,
+        "format_version": encoder.version,
         "head": scheme.head,
         "types": scheme.types,
         "context": scheme.context,

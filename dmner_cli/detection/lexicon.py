@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 WHOLE, FIRST, MIDDLE, LAST = range(4)
 LONGEST = 4
 TYPICAL = 8  # The word is common in this type's names.
-STANDS_FOR = 9  # The word is a short form, whose long form ends in a name of this type.
+STANDS_FOR = 9  # The word is a short form, whose long form, here or usually, is of this type.
 FEATURES_PER_TYPE = 10
 
 _MAX_ATOMS = 12
@@ -48,6 +48,13 @@ def _hash_atom(atom: str) -> int:
 
 def hash_word(word: str) -> tuple[int, ...]:
     return tuple(map(_hash_atom, atoms(word)))
+
+
+def _hash_name(parts: Iterable[str]) -> int:
+    value = 0
+    for atom in parts:
+        value = (value * _MULTIPLIER + _hash_atom(atom)) & _64_BITS
+    return value
 
 
 def _keys(hashes: NDArray[np.uint64]) -> Indices:
@@ -77,10 +84,7 @@ class Lexicon:
             parts = [atom for start, end in split_words(name) for atom in atoms(name[start:end])]
             if len(name) < 2 or len(parts) > _MAX_ATOMS or all(map(str.isdigit, parts)):
                 continue
-            value = 0
-            for atom in parts:
-                value = (value * _MULTIPLIER + _hash_atom(atom)) & _64_BITS
-            hashes[kind].append(value)
+            hashes[kind].append(_hash_name(parts))
             uses[kind].update(atom for atom in parts if len(atom) > 3 and atom.isalpha())
         if len(hashes) > _MAX_TYPES:
             raise DmnerError(f"a lexicon holds {_MAX_TYPES} types at most; merge some with --map-type")
@@ -113,6 +117,11 @@ class Lexicon:
         with np.load(path, allow_pickle=False) as stored:
             gaps = np.ascontiguousarray(stored["planes"].T).view("<i8").ravel()
             return cls(tuple(stored["types"].tolist()), np.cumsum(gaps))
+
+    def types_of(self, word: str) -> set[str]:
+        """The types that list this one word as a name."""
+        value = _hash_name(atoms(word))
+        return {self.types[kind] for kind in self._look_up(np.array([value], np.uint64))[1]}
 
     def features(self, words: Sequence[tuple[int, ...]]) -> NDArray[np.bool_]:
         """For words as `hash_word` gives them, an array of words by types by features."""

@@ -29,7 +29,8 @@ def load_detector(
             from dmner_cli.detection.huggingface import foreign_detector
         return foreign_detector(model)
     folder = ModelFolder.open(path)
-    return folder.detector(extended(folder.lexicon(), dictionaries, new_types=False, **reading), device)
+    lexicon = extended(folder.lexicon(), dictionaries, new_types=False, version=folder.version, **reading)
+    return folder.detector(lexicon, device)
 
 
 def model_identity(name: str) -> str:

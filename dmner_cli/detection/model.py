@@ -10,13 +10,17 @@ from dmner_cli.detection.agreement import harmonise
 from dmner_cli.detection.decoding import Scores, WordSpan, decode_spans, decode_tags
 from dmner_cli.detection.edges import extend_to_names, repair_edges
 from dmner_cli.detection.inputs import Document, Inputs, TextEncoder
-from dmner_cli.detection.spelt_variants import complete_variants
+from dmner_cli.detection.spelt_variants import complete_hgvs, complete_variants
 from dmner_cli.records import Entity, Record
 
 Head = Literal["flat", "span"]
 _SUREST = 0.999  # 1.0 is kept for names that the user listed, which `match` never overrules.
 UNTYPED = ""
 """The one type of a model that finds boundaries only."""
+
+
+def by_word(document: Document, windows: Sequence[Scores]) -> Scores:
+    return np.concatenate([rows[at.kept] for rows, at in zip(windows, document.windows, strict=True)])
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,10 @@ class Scheme:
         """Decode the scores of the words seen in each of the document's windows."""
         if not windows:
             return []
-        scores = np.concatenate([rows[at.kept] for rows, at in zip(windows, document.windows, strict=True)])
+        return self.decode(document, by_word(document, windows))
+
+    def decode(self, document: Document, scores: Scores) -> list[Entity]:
+        """`scores` has a row for each word."""
         if self.head == "span":
             found = list(decode_spans(scores, document.opens_passage))
         else:
@@ -40,7 +47,7 @@ class Scheme:
         entities = []
         for first, last, kind, score in found:
             start, end = int(document.starts[first]), int(document.ends[last])
-            entity = Entity(start=start, end=end, text=document.text[start:end])
+            entity = Entity(start=start, end=end, text=document.given[start:end])
             if self.types[kind] != UNTYPED:
                 entity["type"] = self.types[kind]
             entity["score"] = min(round(score, 3), _SUREST)
@@ -49,9 +56,11 @@ class Scheme:
 
     def _refined(self, document: Document, found: list[WordSpan]) -> list[WordSpan]:
         found = harmonise(document, repair_edges(document, extend_to_names(document, found, self.types)))
-        if "Variant" in self.types:
-            return complete_variants(document, found, self.types.index("Variant"))
-        return found
+        if "Variant" not in self.types:
+            return found
+        variant = self.types.index("Variant")
+        found = complete_variants(document, found, variant)
+        return complete_hgvs(document, found, variant) if document.version > 1 else found
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,5 @@
 """What a word's spelling says, apart from any dictionary."""
 
-from dmner_cli.text.variants import VARIANT_KINDS, find_variant_patterns
-
-__all__ = ["SHAPE_FEATURES", "VARIANT_KINDS", "find_variant_patterns", "shape"]
 SHAPE_FEATURES = 8
 
 

@@ -67,7 +67,7 @@ class Detector(Step):
             "encoding": own.dictionary_encoding,
         }
         self._model = load_detector(own.model, own.dictionaries, device=own.device, **reading)
-        self._always = NameFinder(dictionary_entries(*own.always, **reading))
+        self._always = NameFinder(dictionary_entries(*own.always, **reading), plurals=True)
 
     def run(self, records: Iterable[Record], threads: int = 1) -> Iterator[Record]:
         return map_in_order(self.process, records, threads)

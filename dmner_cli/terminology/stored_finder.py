@@ -16,7 +16,7 @@ from dmner_cli.terminology.finder import Filed, NameFinder, search_key
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _WORTH_CACHING = 50_000
 _SCHEMA = """
 PRAGMA journal_mode = OFF;

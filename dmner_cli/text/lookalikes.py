@@ -55,9 +55,14 @@ def _table() -> dict[int, str]:
     return table
 
 
+@cache
+def _any_lookalike() -> re.Pattern[str]:
+    return re.compile(f"[{''.join(map(chr, _table()))}]")
+
+
 def fold_lookalikes(text: str) -> str:
     """Put the character that was meant for each look-alike, one for one, so that offsets hold."""
-    if text.isascii():
+    if text.isascii() or not _any_lookalike().search(text):
         return text
     parts = _FOREIGN_WORD.split(text)
     parts[::2] = [part.translate(_table()) for part in parts[::2]]
