@@ -10,7 +10,7 @@ from dataclasses import replace
 import onnx
 import pytest
 import torch
-from conftest import DMNER, jsonl, run_dmner
+from conftest import DMNER, ROOT, jsonl, run_dmner
 from tiny import DRUGS, corpus, mention, save_encoder
 
 from dmner_cli.detection.folder import ModelFolder, find_folder
@@ -230,6 +230,39 @@ def test_a_narrow_student_that_pools_pieces_detects_and_trains_further(fit, trai
     config = load_model(ModelFolder.open(student)).tagger.encoder.config
     assert (config.hidden_size, config.intermediate_size, config.pools_pieces) == (32, 48, True)
     assert found(fit(corpus(), {"epochs": 1}, base=str(student))) == BOTH
+
+
+def test_an_earlier_student_is_taught_further(fit, trained):
+    before = load_model(ModelFolder.open(trained[0])).tagger
+    phase = {"objective": "distill", "student": str(trained[0]), "epochs": 1}
+    after = load_model(ModelFolder.open(fit(corpus(8), phase, base=str(trained[0]), base_share=1.0))).tagger
+    assert after.encoder.config.num_hidden_layers == 2
+    assert torch.equal(after.head.tags.weight, before.head.tags.weight)
+    with pytest.raises(DmnerError, match="cannot be the student"):
+        fit(corpus(8), phase | {"student": "fast"}, base=str(trained[0]))
+
+
+def test_a_folder_of_the_first_format_is_fine_tuned_into_the_present_one(fit, tmp_path):
+    (tmp_path / "short.tsv").write_text("MC\tDisease\n")
+    model = fit(corpus(), {"epochs": 4}, base=str(ROOT / "tests/released/model"), short_forms="short.tsv")
+    assert found(model) == BOTH
+    text = ModelFolder.open(model).text_encoder()
+    assert (text.version, text.short_forms) == (2, {"MC": "Disease"})
+
+
+def test_fine_tuning_can_start_from_a_convention_that_the_base_learnt(fit, encoder, tmp_path):
+    last_words = corpus(seed=2)
+    for record in last_words:
+        ill = record["entities"][1]
+        ill["start"] = record["text"].rfind(" ", 0, ill["end"]) + 1
+    (tmp_path / "other.jsonl").write_text(jsonl(*last_words))
+    corpora = Corpus(("train.jsonl",)), Corpus(("other.jsonl",), convention="last")
+    base = fit(corpus(), phases=(Phase(corpora, epochs=15, learning_rate=0.003),)).rename(tmp_path / "base")
+    assert found(base) == BOTH
+    adopted = fit(corpus(1), {"epochs": 1, "learning_rate": 0}, base=str(base), convention="last")
+    assert found(adopted) == [("quetrix", "Chemical"), ("cough", "Disease")]
+    with pytest.raises(DmnerError, match="no convention 'first'; name one of last"):
+        fit(corpus(1), base=str(base), convention="first")
 
 
 def test_pooling_reads_a_vector_a_word_whatever_the_padding(trained):

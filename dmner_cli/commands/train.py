@@ -23,6 +23,13 @@ def train(
             help="What to start from: default, fast, a model folder or a Hugging Face encoder.",
         ),
     ] = None,
+    convention: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Start from the way that one of the base's corpora draws mentions, such as ncbi.",
+        ),
+    ] = None,
     dev: shared.Dev = None,
     dictionaries: shared.Dictionaries = None,
     head: Annotated[
@@ -77,6 +84,7 @@ def train(
         plan = Recipe((Phase(as_corpora(files or [Path("-")]) or (), **of_phase),))
     overrides = given(
         base=base,
+        convention=convention,
         dev=as_corpora(dev),
         dictionaries=tuple(dictionaries) if dictionaries else None,
         head=head,

@@ -11,6 +11,7 @@ import orjson
 from dmner_cli.errors import InputError
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.records import OTHER, Entity, Record, canonical_type
+from dmner_cli.terminology.dictionaries import dictionary_entries
 from dmner_cli.training.recipe import Corpus, Recipe
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ class Corpora:
         self.excluded = {
             id_ for name in recipe.exclude for id_ in (folder / name).read_text(encoding="utf-8-sig").split()
         }
+        self.short_forms = _read_short_forms(folder / recipe.short_forms) if recipe.short_forms else None
         self.checksums: dict[str, str] = {}
         """Of each file's records as they were read, so that a pipe or a gzipped copy has one too."""
         for corpus in (*recipe.dev, *(corpus for phase in recipe.phases for corpus in phase.corpora)):
@@ -66,6 +68,10 @@ class Corpora:
                         )
                     found.add(entity["type"])
         return found - {OTHER}
+
+
+def _read_short_forms(path: Path) -> dict[str, str]:
+    return {entry.name: entry.type for entry in dictionary_entries(str(path))}
 
 
 def _restricted(record: Record, types: Sequence[str] | None) -> Record:

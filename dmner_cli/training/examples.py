@@ -48,13 +48,18 @@ class Batch(NamedTuple):
 def make_examples(
     records: Iterable[Record], text: TextEncoder, scheme: Scheme, convention: int, lost: Counter[str]
 ) -> Iterator[Example]:
-    """Counts in `lost`, by reason, the mentions that cannot be learnt."""
+    """Counts in `lost`, by reason, the mentions that cannot be learnt. Wholly unknown windows are skipped."""
     for record in records:
         document = text.encode(record)
-        targets, too_complex = HEADS[scheme.head].targets(_labels(record, document, scheme, lost))
+        labels = _labels(record, document, scheme, lost)
+        targets, too_complex = HEADS[scheme.head].targets(labels)
+        teaches = ~labels.unknown
+        for words, _ in labels.mentions:
+            teaches[words] = True
         lost[TOO_COMPLEX[scheme.head]] += too_complex
         for window in document.windows:
-            yield Example(text.inputs(document, window), window.kept, targets[window.seen], convention)
+            if teaches[window.tagged].any():
+                yield Example(text.inputs(document, window), window.kept, targets[window.seen], convention)
 
 
 def _labels(record: Record, document: Document, scheme: Scheme, lost: Counter[str]) -> Labels:

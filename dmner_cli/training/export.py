@@ -95,6 +95,8 @@ def save_model(model: Model, path: Path) -> None:
         (path / _UNPLACED).write_bytes(save(unplaced))
     settings = {key: value for key, value in config.to_dict().items() if not key.startswith("_")}
     training = {"encoder": settings, "mask_piece": model.mask_piece, "parameters": places}
+    vectors = weights[_TRAINING_ONLY][1 : len(model.conventions)].double().round(decimals=6).tolist()
+    training["conventions"] = dict(zip(model.conventions[1:], vectors, strict=True))
     (path / _TRAINING).write_bytes(orjson.dumps(training, option=orjson.OPT_NON_STR_KEYS))
     write_folder(path, model.scheme, model.text)
 
@@ -186,9 +188,12 @@ def load_model(folder: ModelFolder) -> Model:
         return values
 
     weights = load_file(folder.path / _UNPLACED) if (folder.path / _UNPLACED).exists() else {}
-    weights[_TRAINING_ONLY] = tagger.conventions.weight
+    conventions = training.get("conventions", {})
+    weights[_TRAINING_ONLY] = tagger.conventions.weight.detach().clone()
+    for row, vector in enumerate(conventions.values(), 1):
+        weights[_TRAINING_ONLY][row] = torch.tensor(vector)
     for name, (initialiser, start, stop, transposed) in training["parameters"].items():
         values = restored(initialiser)[..., start:stop]
         weights[name] = torch.tensor(values.T if transposed else values)
     tagger.load_state_dict(weights)
-    return Model(tagger, folder.scheme, text, training["mask_piece"])
+    return Model(tagger, folder.scheme, text, training["mask_piece"], ("", *conventions))

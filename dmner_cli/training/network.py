@@ -23,6 +23,18 @@ def _positions(words: Tensor, mask: Tensor) -> Tensor:
     return opens.cumsum(1) - opens[:, :1]
 
 
+class _QuickDropout(nn.Dropout):
+    """Draws eight chances from each random number. torch's own takes a tenth of a step on a CPU."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training or not self.p or values.is_cuda:
+            return super().forward(values)
+        drawn = torch.empty(-(-values.numel() // 8), dtype=torch.int64).random_(-(1 << 63), None)
+        dropped = round(256 * self.p)
+        kept = drawn.view(torch.uint8)[: values.numel()].view(values.shape) >= dropped
+        return values * kept.to(values.dtype) * (256 / (256 - dropped))
+
+
 class Tagger(nn.Module):
     def __init__(self, encoder: Any, feature_count: int, scheme: Scheme) -> None:
         super().__init__()
@@ -30,17 +42,26 @@ class Tagger(nn.Module):
         # At a window's length, plain attention without dropout trains faster on a CPU.
         # It is also the form that the export can trace and fuse.
         encoder.set_attn_implementation("eager")
-        for name, module in encoder.named_modules():
+        for name, module in list(encoder.named_modules()):
             if name.endswith("attention.self.dropout"):
                 module.p = 0.0
+            elif type(module) is nn.Dropout:
+                encoder.set_submodule(name, _QuickDropout(module.p))
         width = encoder.get_input_embeddings().embedding_dim
         self.features = nn.Linear(feature_count, width, bias=False)
         # Convention 0, the one that is exported, stays a zero vector.
         self.conventions = nn.Embedding(MAX_CONVENTIONS, width, padding_idx=0)
         nn.init.zeros_(self.features.weight)
         nn.init.zeros_(self.conventions.weight)
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = _QuickDropout(0.1)
         self.head = HEADS[scheme.head](encoder.config.hidden_size, len(scheme.types))
+
+    @torch.no_grad()
+    def adopt_convention(self, number: int) -> None:
+        """Make this the convention that is exported, by moving its vector into every piece's embedding."""
+        shift = self.conventions.weight[number].clone()
+        self.encoder.get_input_embeddings().weight += shift
+        self.conventions.weight[1:] -= shift
 
     def read(
         self, pieces: Tensor, features: Tensor, words: Tensor, mask: Tensor, conventions: Tensor | None = None
@@ -76,6 +97,8 @@ class Model:
     text: TextEncoder
     mask_piece: int
     """The word piece that stands for a hidden one."""
+    conventions: tuple[str, ...] = ("",)
+    """The names of the rows of `tagger.conventions`."""
 
 
 def new_encoder(config: Any) -> Any:

@@ -43,6 +43,8 @@ class Phase:
     variant_repeats: int = _within(1, 1)
     evaluations: int | None = _within(None, 1)
     keep_best: bool = True
+    student: str | None = None
+    """A model to go on teaching, in place of a new copy of the teacher."""
     layers: int | None = _within(None, 1)
     width: int | None = _within(None, 1)
     feed_forward: int | None = _within(None, 1)
@@ -66,11 +68,18 @@ class Recipe:
     exclude: tuple[str, ...] = ()
     """Files of document ids, one a line, that no phase may train on."""
     seed: int = _within(0, 0)
+    convention: str = ""
+    """One that the base learnt, to start from in place of its own."""
+    short_forms: str | None = None
+    """A file with a short form and its usual type on each line, in place of the base's."""
+    base_share: float = _within(0.0, 0, 1)
+    """The model written is a mean of the trained weights and this much of those that they started as."""
 
     @property
     def files(self) -> list[str]:
         corpora = (*(corpus for phase in self.phases for corpus in phase.corpora), *self.dev)
-        return list(dict.fromkeys((*(name for corpus in corpora for name in corpus.files), *self.exclude)))
+        named = (*(name for corpus in corpora for name in corpus.files), *self.exclude, self.short_forms)
+        return list(dict.fromkeys(filter(None, named)))
 
 
 def load_recipe(path: Path, data: Path) -> Recipe:

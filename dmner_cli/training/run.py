@@ -21,14 +21,13 @@ from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.storage import atomically, check_replaceable
 from dmner_cli.terminology.dictionaries import dictionary_entries
-from dmner_cli.training.checkpoints import Checkpoint
+from dmner_cli.training.checkpoints import Checkpoint, Weights
 from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.device import Device
 from dmner_cli.training.evaluation import DevSets
 from dmner_cli.training.examples import Example, make_examples
 from dmner_cli.training.export import save_model
 from dmner_cli.training.loop import Loop, Report
-from dmner_cli.training.network import MAX_CONVENTIONS
 from dmner_cli.training.objectives import Distilling, KeepingTypes, MaskedWords, Objective
 from dmner_cli.training.recipe import NO_DICTIONARY, Phase, Recipe
 from dmner_cli.training.starting import start
@@ -73,9 +72,6 @@ class _Run:
         self.reading = reading
         self.corpora = Corpora(recipe, data, reading)
         corpora = [corpus for phase in recipe.phases for corpus in phase.corpora]
-        self.conventions = list(dict.fromkeys(["", *(corpus.convention for corpus in corpora)]))
-        if len(self.conventions) > MAX_CONVENTIONS:
-            raise DmnerError(f"a recipe has {MAX_CONVENTIONS} conventions at most; merge some")
         for corpus in (*corpora, *recipe.dev):
             if not any(
                 record["text"].strip()
@@ -90,15 +86,19 @@ class _Run:
         )
         torch.manual_seed(recipe.seed)
         log.info("loading %s", recipe.base)
-        self.model, self.known_types, self.foreign_teacher = start(recipe, types, reading)
+        self.model, self.known_types, self.foreign_teacher = start(
+            recipe, types, reading, self.corpora.short_forms
+        )
         dev = {corpus.files[0]: self.corpora.records(corpus, for_training=False) for corpus in recipe.dev}
         self.dev = DevSets(dev, self.model.text, self.model.scheme)
         self.reports: list[Report] = []
+        self._started_as: Weights = {}
         self._prepared: dict[str, list[Example]] = {}
 
     def phases(self) -> Iterator[Report]:
         history = sha256(self.model.text.lexicon.keys.tobytes())
-        settings = replace(self.recipe, phases=(), dev=())
+        settings = replace(self.recipe, phases=(), dev=(), base_share=0.0)
+        history.update(repr(sorted(self.model.text.short_forms.items())).encode())
         history.update(
             repr((__version__, settings, self.model.scheme, sorted(self.corpora.excluded))).encode()
         )
@@ -119,6 +119,8 @@ class _Run:
         if phase.objective == "distill":
             teacher = self.foreign_teacher if number == 0 and self.foreign_teacher else self.model.tagger
             self.model = student_of(self.model, phase)
+        if self.recipe.base_share and (number == 0 or teacher):
+            self._started_as = deepcopy(self.model.tagger.state_dict())
         if finished := checkpoint.finished():
             weights, reports = finished
             self.model.tagger.load_state_dict(weights)
@@ -163,7 +165,7 @@ class _Run:
             log.info("preparing %s", ", ".join(corpus.files))
             records = self.corpora.records(corpus)
             undeclared += sum("entities" in record and "annotated_types" not in record for record in records)
-            convention = self.conventions.index(corpus.convention)
+            convention = self.model.conventions.index(corpus.convention)
             key = repr((corpus.files, corpus.types, corpus.map_type, convention))
             if key not in self._prepared:
                 self._prepared[key] = list(make_examples(records, text, scheme, convention, lost))
@@ -192,6 +194,8 @@ class _Run:
 
     def export(self, output: Path) -> Report:
         log.info("exporting %s", output)
+        for name, weights in self.model.tagger.state_dict().items() if self._started_as else ():
+            weights.lerp_(self._started_as[name].to(weights.device), self.recipe.base_share)
         exact = replace(self.device, bf16=False)
         unquantised = self.dev.score_tagger(self.model.tagger.to(exact.name), exact)
         check_replaceable(output, "a model", MANIFEST, "checksums")  # Again, since hours may have passed.

@@ -1,6 +1,6 @@
 """The model that a run starts from, grown to fit its types and dictionaries."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 import torch
@@ -15,7 +15,7 @@ from dmner_cli.detection.user_lexicons import extended
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.training.export import load_model
-from dmner_cli.training.network import Model, Tagger
+from dmner_cli.training.network import MAX_CONVENTIONS, Model, Tagger
 from dmner_cli.training.recipe import NO_DICTIONARY, Recipe
 
 
@@ -27,7 +27,9 @@ class Start(NamedTuple):
     """The base itself, where it is another library's tagger that the first phase distils."""
 
 
-def start(recipe: Recipe, found: Set[str], reading: ReadOptions) -> Start:
+def start(
+    recipe: Recipe, found: Set[str], reading: ReadOptions, short_forms: Mapping[str, str] | None = None
+) -> Start:
     """`found` holds the types of the mentions to be learnt."""
     distilling = recipe.phases[0].objective == "distill"
     path = find_folder(recipe.base)
@@ -66,11 +68,25 @@ def start(recipe: Recipe, found: Set[str], reading: ReadOptions) -> Start:
     window = huggingface.fitting_window(
         encoder.config, recipe.window or window, len(tokenizer.encode(question).ids)
     )
-    text = TextEncoder(tokenizer, lexicon, window, question)
+    if short_forms is None and base:
+        short_forms = base.text.short_forms
+    text = TextEncoder(tokenizer, lexicon, window, question, short_forms=short_forms)
     tagger = Tagger(encoder, text.feature_count, scheme)
     if base:
         with torch.no_grad():
             tagger.features.weight[:, : base.text.feature_count] = base.tagger.features.weight
+            tagger.conventions.weight.copy_(base.tagger.conventions.weight)
         if known:
             tagger.head.start_from(base.tagger.head)  # type: ignore[arg-type]
-    return Start(Model(tagger, scheme, text, mask_piece), len(known), foreign)
+    learnt = base.conventions if base else ("",)
+    if recipe.convention not in learnt:
+        raise DmnerError(
+            f"{recipe.base} has learnt no convention {recipe.convention!r}; "
+            + (f"name one of {', '.join(learnt[1:])}" if learnt[1:] else "leave it out")
+        )
+    tagger.adopt_convention(learnt.index(recipe.convention))
+    named = (corpus.convention for phase in recipe.phases for corpus in phase.corpora)
+    conventions = tuple(dict.fromkeys((*learnt, *named)))
+    if len(conventions) > MAX_CONVENTIONS:
+        raise DmnerError(f"a model has {MAX_CONVENTIONS} conventions at most, with its base's; merge some")
+    return Start(Model(tagger, scheme, text, mask_piece, conventions), len(known), foreign)

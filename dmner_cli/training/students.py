@@ -7,8 +7,10 @@ from typing import Any
 
 from torch import nn
 
+from dmner_cli.detection.folder import ModelFolder, find_folder
 from dmner_cli.errors import DmnerError
 from dmner_cli.training.checkpoints import Weights
+from dmner_cli.training.export import load_model
 from dmner_cli.training.network import POOLS_PIECES, Model, Tagger, new_encoder
 from dmner_cli.training.recipe import Phase
 
@@ -16,11 +18,30 @@ _WIDENING, _NARROWING = "intermediate.dense.", "output.dense."
 
 
 def student_of(model: Model, phase: Phase) -> Model:
+    if phase.student:
+        return replace(model, tagger=_earlier_student(model, phase.student))
     tagger = Tagger(_smaller(model.tagger.encoder, phase), model.text.feature_count, model.scheme)
     for name, part in tagger.named_children():
         if name != "encoder":
             _inherit(part, getattr(model.tagger, name).state_dict())
     return replace(model, tagger=tagger)
+
+
+def _earlier_student(teacher: Model, name: str) -> Tagger:
+    """It takes over the teacher's lexicon and conventions, since both read the same input."""
+    path = find_folder(name)
+    student = load_model(ModelFolder.open(path)) if path else None
+    if not student or _reads(student) != _reads(teacher):
+        raise DmnerError(
+            f"{name} does not have its teacher's types and word pieces, so it cannot be the student; "
+            "leave `student` out to make a new one"
+        )
+    _inherit(student.tagger.conventions, teacher.tagger.conventions.state_dict())
+    return student.tagger
+
+
+def _reads(model: Model) -> object:
+    return model.scheme, model.text.lexicon.types, model.text.tokenizer.get_vocab()
 
 
 def _inherit(student: nn.Module, weights: Weights) -> None:
