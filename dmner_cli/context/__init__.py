@@ -1,0 +1,1 @@
+"""Whether a mention is negated, uncertain, hypothetical, historical or about a relative."""
