@@ -11,8 +11,10 @@ import pytest
 from conftest import DMNER, jsonl, run_dmner
 
 from dmner_cli.records import Entry
+from dmner_cli.terminology.building import build_index
 from dmner_cli.terminology.dictionaries import dictionary_entries, load_encoder
 from dmner_cli.terminology.index import Index
+from dmner_cli.text.names import name_hash
 
 TERMS = (
     "name\ttype\tid\naspirin\tChemical\tLAB:1\ngout\tDisease\tLAB:2\nacetylsalicylic acid\tChemical\tLAB:1\n"
@@ -199,3 +201,8 @@ def test_train_encoder_learns_a_mention_that_shares_no_letters_with_its_concept(
     for dictionary, ids in ((terms, []), (tmp_path / "a.idx", ["LAB:3"])):
         matched = run_dmner("match", "-d", dictionary, "--min-similarity", 0.5, stdin=jsonl(mention))
         assert matched.records[0]["entities"][0]["ids"] == ids
+
+
+def test_a_name_typed_with_a_lookalike_is_found_by_the_letter_that_was_meant(tmp_path):
+    build_index([Entry("IFN-ɣ", "Gene", "L:1")], tmp_path / "a.idx", load_encoder())
+    assert Index(tmp_path / "a.idx").look_up([name_hash("IFN-gamma")]) == [0]

@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from dmner_cli.commands.streams import Files, comma_list, reads_records, write_records
+from dmner_cli.commands.streams import Files, comma_list, reads_dictionaries, write_records
 from dmner_cli.formats import ReadOptions, read_records
 
 
-@reads_records
+@reads_dictionaries
 def filter(
     files: Files = None,
     types: Annotated[str | None, typer.Option(metavar="A,B", help="Mentions of these types.")] = None,
@@ -19,6 +19,22 @@ def filter(
     ] = None,
     ids_from: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The same, from a file of one a line.")
+    ] = None,
+    under: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID|NAME",
+            help="Mentions of this concept or of any narrower one. Repeat it for several, or give ID,ID.",
+        ),
+    ] = None,
+    dictionary: Annotated[
+        list[str] | None,
+        typer.Option(
+            "-d",
+            "--dictionary",
+            metavar="DICT",
+            help="The dictionary whose hierarchy --under follows; repeat it for several.  [default: default]",
+        ),
     ] = None,
     min_score: Annotated[
         float | None,
@@ -64,6 +80,7 @@ def filter(
     Examples:
       dmner filter --types Disease --min-id-score 0.9 out.jsonl
       dmner filter --documents --ids MESH:D001241 out.jsonl
+      dmner filter --under statins --under MESH:D009369 out.jsonl
       dmner context out.jsonl | dmner filter --without-context negated,family
     """
     from dmner_cli.filtering.step import Filter
@@ -75,6 +92,9 @@ def filter(
     selection = Filter(
         types=comma_list(types),
         ids=written if ids or ids_from else None,
+        under=under or None,
+        dictionaries=dictionary or (),
+        dictionary_encoding=reading.dictionary_encoding,
         min_score=min_score,
         min_similarity=min_similarity,
         min_id_score=min_id_score,

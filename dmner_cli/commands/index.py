@@ -1,3 +1,4 @@
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,8 @@ from dmner_cli.formats import ReadOptions
 from dmner_cli.records import canonical_type
 from dmner_cli.text.organisms import parse_taxon
 
+log = logging.getLogger(__name__)
+
 
 def _values(option: list[str] | None) -> list[str]:
     return [value for given in option or () for value in comma_list(given) or ()]
@@ -21,8 +24,9 @@ def index(
         list[str] | None,
         typer.Argument(
             metavar="[SOURCE]...",
-            help="Entries as JSONL, TSV or CSV; a word list; annotated documents; UMLS, MeSH XML, CTD, OBO, "
-            "HGNC, gene_info or NCBI Taxonomy; an index; or default. None, or -, is standard input.",
+            help="Entries as JSONL, TSV, CSV or Excel; a word list; annotated documents; UMLS, MeSH XML, "
+            "CTD, OBO, OBO Graphs, HGNC, gene_info or NCBI Taxonomy; an index; or default. "
+            "None, or -, is standard input.",
             show_default=False,
         ),
     ] = None,
@@ -40,6 +44,27 @@ def index(
     ] = None,
     types: Annotated[
         str | None, typer.Option(metavar="A,B", help="Keep only entries of these types.")
+    ] = None,
+    under: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID|NAME",
+            help="Keep only this root and what lies under it, or IDs with a prefix such as HP:. Repeatable.",
+        ),
+    ] = None,
+    name_column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="The heading or number of a table's column of names. --id-column gives that of the IDs.",
+        ),
+    ] = None,
+    type_column: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The same for the column of types.")
+    ] = None,
+    synonym_column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="The same for a column of synonyms. Repeatable."),
     ] = None,
     taxon: Annotated[
         list[str] | None, typer.Option(metavar="ID,ID", help="Keep only the genes of these species.")
@@ -67,8 +92,10 @@ def index(
     Examples:
       dmner index my-terms.tsv -o my.idx
       dmner index 2025AA/META --source MSH,SNOMEDCT_US -o umls.idx
+      dmner index hp.obo --under HP:0000118 -o phenotypes.idx
       dmner index --info my.idx
     """
+    from dmner_cli.terminology.ancestry import NOTE
     from dmner_cli.terminology.dictionaries import index_sources, load_encoder, open_dictionary
     from dmner_cli.vocabularies.options import SourceOptions
 
@@ -77,6 +104,8 @@ def index(
             raise UsageError(
                 "index skips nothing, since a name left out would become a wrong ID; correct the source"
             )
+        columns = [("name", name_column), ("type", type_column), ("id", reading.id_column)]
+        columns += [("synonyms", column) for column in synonym_column or ()]
         options = SourceOptions(
             reading=replace(reading, encoding=reading.dictionary_encoding or reading.encoding),
             default_type=default_type,
@@ -85,8 +114,12 @@ def index(
             sources=_values(source),
             languages=_values(language) or ["ENG"],
             semantic_types=_values(semantic_type),
+            under=under or (),
+            columns=[(field, column) for field, column in columns if column],
+            hierarchy=True,
         )
-        index_sources(sources or ["-"], output, load_encoder(encoder), options)
+        summary = index_sources(sources or ["-"], output, load_encoder(encoder), options)
+        log.log(NOTE, "%s: %s", output, summary)
     elif not info:
         raise UsageError("say where to write the index, as in -o my.idx")
     if info:

@@ -1,9 +1,11 @@
 """The `filter` step."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from dmner_cli.errors import UsageError
 from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.pipeline import (
     OnError,
@@ -16,6 +18,9 @@ from dmner_cli.pipeline import (
 )
 from dmner_cli.records import BUNDLED_TYPES, Entity, Record, canonical_type, id_score
 from dmner_cli.text.contexts import ContextSelection, context_names, expecting_context
+from dmner_cli.validation import check_encoding
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +30,10 @@ class FilterOptions(StepOptions):
     types: Sequence[str] | None = None
     ids: Sequence[str] | None = None
     """CURIEs, or prefixes that end in a colon."""
+    under: Sequence[str] | None = None
+    """IDs or names of concepts in the `dictionaries`."""
+    dictionaries: Sequence[str] = ()
+    dictionary_encoding: str | None = None
     min_score: float | None = None
     min_similarity: float | None = None
     min_id_score: float | None = None
@@ -33,6 +42,7 @@ class FilterOptions(StepOptions):
     without_context: Sequence[str] | None = None
     documents: bool = False
     invert: bool = False
+    FILES = ("dictionaries",)
 
     def __post_init__(self) -> None:
         self._set(types=self._types(self.types), ids=None if self.ids is None else listed(self.ids))
@@ -40,11 +50,48 @@ class FilterOptions(StepOptions):
             context=context_names("--context", self.context),
             without_context=context_names("--without-context", self.without_context),
         )
+        self._set(
+            under=None if self.under is None else listed(self.under), dictionaries=listed(self.dictionaries)
+        )
+        if self.dictionaries and self.under is None:
+            raise UsageError("a dictionary only gives --under its hierarchy; add --under ID, or leave it out")
+        check_encoding("--dictionary-encoding", self.dictionary_encoding)
         for name in "min_score", "min_similarity", "min_id_score":
             check_range(name, getattr(self, name), 0, 1)
 
     def load(self) -> "Filter":
         return Filter(**vars(self))
+
+    def contents(self) -> object:
+        from dmner_cli.terminology.hierarchy import hierarchy_identity
+
+        return self.under and hierarchy_identity(self.dictionaries)
+
+
+class _Under:
+    """Whether a mention is of one of some concepts, or of a narrower one."""
+
+    def __init__(self, options: FilterOptions) -> None:
+        from dmner_cli.terminology.hierarchy import open_hierarchy
+
+        self._hierarchy = open_hierarchy(options.dictionaries, options.type_map, options.dictionary_encoding)
+        self._roots = self._hierarchy.resolve_all(options.under or ())
+
+    def selects(self, entity: Entity) -> bool:
+        return any(self._hierarchy.within(each, self._roots) for each in self._hierarchy.concepts(entity))
+
+    def watching(self, records: Iterable[Record]) -> Iterator[Record]:
+        """Pass records through, and warn if no mention could be under anything."""
+        mentions = linked = known = False
+        for record in records:
+            for entity in () if known else record.get("entities", ()):
+                mentions, linked = True, linked or bool(entity.get("ids"))
+                known = known or any(map(self._hierarchy.has, self._hierarchy.concepts(entity)))
+            yield record
+        if mentions and not linked:
+            log.warning("--under: no mention has an ID; put dmner match before this command")
+        elif linked and not known and all(map(self._hierarchy.has, self._roots)):
+            log.warning("--under: no mention's ID is in the hierarchy; give the same -d DICT as to match")
 
 
 def _id_names(entity: Entity) -> Iterator[str]:
@@ -65,6 +112,7 @@ class Filter(Step):
         self.options = FilterOptions(**options)
         super().__init__(self.options, on_error)
         self._ids = {form.lower() for curie in self.options.ids or () for form in (curie, as_curie(curie))}
+        self._under = None if self.options.under is None else _Under(self.options)
         self._context = ContextSelection(self.options.context, self.options.without_context)
 
     def selects(self, entity: Entity) -> bool:
@@ -72,6 +120,7 @@ class Filter(Step):
         return (
             (wanted.types is None or entity.get("type") in wanted.types)
             and (wanted.ids is None or not self._ids.isdisjoint(_id_names(entity)))
+            and (self._under is None or self._under.selects(entity))
             # A span with no score was not guessed, but one with no similarity was not linked.
             and (wanted.min_score is None or entity.get("score", 1.0) >= wanted.min_score)
             and (wanted.min_similarity is None or entity.get("similarity", -2.0) >= wanted.min_similarity)
@@ -94,6 +143,8 @@ class Filter(Step):
         records = watching_types(records, self._compare_types)
         if self.options.context or self.options.without_context:
             records = expecting_context(records)
+        if self._under:
+            records = self._under.watching(records)
         if not self.options.documents:
             return map(self.process, records)
         return (

@@ -7,9 +7,10 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from threading import Event
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import orjson
@@ -22,8 +23,9 @@ from dmner_cli.records import Entry
 from dmner_cli.storage import atomically, check_replaceable
 from dmner_cli.terminology.encoders import Encoder
 from dmner_cli.terminology.graphs import write_graph
-from dmner_cli.terminology.index import FORMAT_VERSION, MANIFEST, fingerprint
+from dmner_cli.terminology.index import FORMAT_VERSION, HIERARCHY, MANIFEST, fingerprint
 from dmner_cli.terminology.subwords import Vectors, save_array
+from dmner_cli.text.lookalikes import fold_lookalikes
 from dmner_cli.text.names import name_hash
 from dmner_cli.text.organisms import binomial_alias
 
@@ -35,6 +37,27 @@ _BATCH = 2048
 _MOST_THREADS = 8
 
 
+class Summary(NamedTuple):
+    """What was indexed, in enough detail that a misread list shows."""
+
+    names: int
+    concepts: int
+    without_id: int
+    concepts_by_type: dict[str, int]
+    has_hierarchy: bool
+
+    def __str__(self) -> str:
+        types = [f"{count:,} {kind[:40]}" for kind, count in Counter(self.concepts_by_type).most_common(8)]
+        if more := len(self.concepts_by_type) - len(types):
+            types.append(f"types not shown: {more:,}")
+        return (
+            f"read {self.names:,} name{'s' * (self.names != 1)} "
+            f"of {self.concepts:,} concept{'s' * (self.concepts != 1)} ({', '.join(types)}); "
+            f"{self.without_id:,} {'entry' if self.without_id == 1 else 'entries'} without an ID; "
+            f"{'a' if self.has_hierarchy else 'no'} hierarchy"
+        )
+
+
 class _Store:
     """Takes entries one by one, and keeps only numbers in memory for each name."""
 
@@ -42,6 +65,7 @@ class _Store:
         self._names = names
         self.name_edges, self.name_concepts = array("q", [0]), array("I")
         self.hashes, self._alias_hashes, self._alias_entries = array("q"), array("q"), array("I")
+        self.without_id = 0
         self.types: dict[str, int] = {}
         self.concept_types = array("I")
         self.prefixes: Counter[str] = Counter()
@@ -55,13 +79,21 @@ class _Store:
             if entry[1:] != previous or not entry.id:
                 previous, number = entry[1:], self._concept(entry)
             if entry.type == "Species" and (alias := binomial_alias(entry.name)):
-                self._alias_hashes.append(name_hash(alias))
-                self._alias_entries.append(len(self.hashes))
+                self._add_alias(alias)
+            if (alias := fold_lookalikes(entry.name)) != entry.name and name_hash(alias) != name_hash(
+                entry.name
+            ):
+                self._add_alias(alias)
+            self.without_id += not entry.id
             self.name_edges.append(self.name_edges[-1] + self._names.write(entry.name.encode()))
             self.name_concepts.append(number)
             self.hashes.append(name_hash(entry.name))
             if len(self.hashes) % 10_000 == 0:
                 log.info("indexing: read %s names", f"{len(self.hashes):,}")
+
+    def _add_alias(self, alias: str) -> None:
+        self._alias_hashes.append(name_hash(alias))
+        self._alias_entries.append(len(self.hashes))
 
     def _concept(self, entry: Entry) -> int:
         key = "\t".join([entry.type, entry.id or f"\t{entry.name}", entry.taxon or ""])
@@ -135,7 +167,10 @@ def _write_graphs(
             stop.set()
 
 
-def _write(folder: Path, entries: Iterable[Entry], tail: Iterable[Entry], encoder: Encoder) -> dict[str, Any]:
+def _write(
+    folder: Path, entries: Iterable[Entry], tail: Iterable[Entry], encoder: Encoder
+) -> tuple[dict[str, Any], int]:
+    """The manifest's account of the entries, and how many have no ID."""
     with (folder / "names.bin").open("wb") as names:
         store = _Store(names)
         store.add(entries)
@@ -165,7 +200,7 @@ def _write(folder: Path, entries: Iterable[Entry], tail: Iterable[Entry], encode
         "taxa": dict(store.taxa.most_common(20)),
         "encoder": encoder.describe(),
         "graphs": _write_graphs(folder, parts, store.name_edges, encoder),
-    }
+    }, store.without_id
 
 
 def build_index(
@@ -175,13 +210,23 @@ def build_index(
     *,
     tail: Iterable[Entry] = (),
     sources: Sequence[str] = (),
-) -> None:
-    """Write an index at `path`, whole or not at all. The names of `tail` are found only by exact look-up."""
+    hierarchy: Iterable[bytes] = (),
+) -> Summary:
+    """Write an index at `path`, whole or not at all. The names of `tail` are found only by exact look-up.
+
+    `hierarchy` gives the bytes of a link table, and is not asked for them until the entries have been read.
+    """
     check_replaceable(path, "an index", MANIFEST, "files")
     with atomically(path) as folder:
         folder.mkdir()
         manifest = {"format_version": FORMAT_VERSION, "dmner_version": __version__, "sources": list(sources)}
-        manifest |= _write(folder, entries, tail, encoder)
+        written, without_id = _write(folder, entries, tail, encoder)
+        manifest |= written
+        if start := next(pieces := iter(hierarchy), None):
+            with (folder / HIERARCHY).open("wb") as table:
+                table.writelines(chain([start], pieces))
         files = sorted(file for file in folder.rglob("*") if file.is_file())
         manifest["files"] = {file.relative_to(folder).as_posix(): fingerprint(file) for file in files}
         (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+    by_type = {kind: counts["concepts"] for kind, counts in written["types"].items()}
+    return Summary(written["names"], written["concepts"], without_id, by_type, bool(start))

@@ -5,7 +5,8 @@ import logging
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,17 +14,23 @@ from dmner_cli import __version__
 from dmner_cli.errors import DmnerError, InputError, UsageError
 from dmner_cli.formats import ReadOptions
 from dmner_cli.records import Entry
-from dmner_cli.terminology.building import build_index
+from dmner_cli.terminology.branches import branches
+from dmner_cli.terminology.building import Summary, build_index
 from dmner_cli.terminology.cache import cache_folder, evict, file_checksum, mark_used
 from dmner_cli.terminology.encoders import Encoder, named_encoder
 from dmner_cli.terminology.graphs import Graph
 from dmner_cli.terminology.index import FORMAT_VERSION, MANIFEST, DamagedIndex, Index, is_index
+from dmner_cli.terminology.link_table import LinkSorter, bundled_table, sorting_links
 from dmner_cli.vocabularies.bundled import CORE, TAIL, read_bundled
+from dmner_cli.vocabularies.downloads import files_read
+from dmner_cli.vocabularies.links import Link
 from dmner_cli.vocabularies.options import SourceOptions
 
 log = logging.getLogger(__name__)
 
 DEFAULT = "default"
+_READERS_VERSION = 2
+"""Raised when a vocabulary is read differently, so that what was cached from one is made again."""
 
 
 def _existing(source: str) -> Path:
@@ -32,15 +39,24 @@ def _existing(source: str) -> Path:
     return Path(source)
 
 
-def _entries(source: str, options: SourceOptions, others: Sequence[str] = ()) -> Iterator[Entry]:
-    """A source's selected entries; of the bundled dictionary, only the core."""
+def _entries(
+    source: str, options: SourceOptions, others: Sequence[str] = (), links: LinkSorter | None = None
+) -> Iterator[Entry]:
+    """A source's selected entries (of the bundled dictionary, the core). `links` gets its hierarchy."""
+    items: Iterator[Entry | Link]
     if source == DEFAULT:
-        return _selected(_renamed(read_bundled(tail=False), options), options)
-    if is_index(_existing(source)):
-        return _selected(Index(Path(source), options.type_map).entries(), options)
-    from dmner_cli.vocabularies.reading import read_vocabulary
+        items = chain(
+            _renamed(read_bundled(tail=False), options), bundled_table() if options.hierarchy else ()
+        )
+    elif is_index(_existing(source)):
+        index = Index(Path(source), options.type_map)
+        items = chain(index.entries(), (options.hierarchy and index.links) or ())
+    else:
+        from dmner_cli.vocabularies.reading import read_with_links
 
-    return _selected(read_vocabulary(Path(source), options, [Path(other) for other in others]), options)
+        items = read_with_links(Path(source), options, [Path(other) for other in others])
+    entries = (each for each in items if isinstance(each, Entry)) if links is None else links.sift(items)
+    return _selected(entries, options)
 
 
 def _tail(sources: Sequence[str], options: SourceOptions) -> Iterator[Entry]:
@@ -107,18 +123,23 @@ def load_encoder(name: str = DEFAULT) -> Encoder:
     return Index(Path(name)).encoder if name != DEFAULT and is_index(Path(name)) else named_encoder(name)
 
 
-def index_sources(sources: Sequence[str], path: Path, encoder: Encoder, options: SourceOptions) -> None:
+def index_sources(sources: Sequence[str], path: Path, encoder: Encoder, options: SourceOptions) -> Summary:
     """Make one index of several sources. The earlier win ties."""
-    entries: Iterator[Entry] = chain(*(_entries(source, options, sources) for source in sources))
-    if DEFAULT not in sources:
-        remedy = (
-            "check --types, --taxon, --source, --language and --semantic-type, or leave them out"
-            if options.selects
-            else "give a vocabulary, a table of names, or documents that have mentions"
-        )
-        entries = _at_least_one(entries, f"{', '.join(sources)}: no entries are left to index; {remedy}")
-    names = [Path(source).name for source in sources]
-    build_index(entries, path, encoder, tail=_tail(sources, options), sources=names)
+    with sorting_links() as links, ExitStack() as stack:
+        wanted = links if options.hierarchy else None
+        entries: Iterator[Entry] = chain(*(_entries(source, options, sources, wanted) for source in sources))
+        tail = _tail(sources, options)
+        if options.under:
+            entries, tail = stack.enter_context(branches([entries, tail], links, options.under, sources))
+        if DEFAULT not in sources:
+            remedy = (
+                "check --types, --under, --taxon, --source, --language and --semantic-type, or leave them out"
+                if options.selects
+                else "give a vocabulary, a table of names, or documents that have mentions"
+            )
+            entries = _at_least_one(entries, f"{', '.join(sources)}: no entries are left to index; {remedy}")
+        names = [Path(source).name for source in sources]
+        return build_index(entries, path, encoder, tail=tail, sources=names, hierarchy=links.lines())
 
 
 def is_pipe(source: str) -> bool:
@@ -128,8 +149,6 @@ def is_pipe(source: str) -> bool:
 
 def identity(sources: Iterable[str], *settings: object) -> str:
     """Changes with the release, with the content of a DICT, and with the `settings` of its use."""
-    from dmner_cli.vocabularies.reading import semantic_types_file, vocabulary_files
-
     digest = hashlib.sha256(repr((__version__, *settings)).encode())
     for source in sources:
         if is_pipe(source):
@@ -141,9 +160,8 @@ def identity(sources: Iterable[str], *settings: object) -> str:
         elif is_index(Path(source)):
             files = [Path(source) / MANIFEST]
         else:
-            files = vocabulary_files(Path(source))
-            if files[0].name.upper().startswith("MRCONSO") and (types := semantic_types_file(files[0])):
-                files.append(types)
+            files = files_read(Path(source))
+            digest.update(b"%d" % _READERS_VERSION)
         # The extension can decide how a file is read.
         digest.update(repr([(path.suffixes, file_checksum(path)) for path in files]).encode())
     return digest.hexdigest()[:24]
@@ -197,6 +215,7 @@ class _CachedIndex(Index):
                 self.encoder,
                 tail=entries,
                 sources=self.manifest["sources"],
+                hierarchy=[self.links.data[:]] if self.links else (),
             )
 
         with suppress(DamagedIndex):
@@ -232,7 +251,7 @@ def open_dictionary(
         return _cached(source, SourceOptions(), type_map)
     if is_index(_existing(source)):
         return Index(Path(source), type_map)
-    options = _dictionary_options(type_map, encoding)
+    options = replace(_dictionary_options(type_map, encoding), hierarchy=True)
     if not is_pipe(source):
         return _cached(source, options)
     if source == "-":

@@ -7,10 +7,12 @@ members.npy     the entries in order of concept, cut at member_edges.npy
 keys.npy        the sorted `name_hash` of every name and alias; key_entries.npy gives their entries
 graph-N.*       the vectors of one type's distinct names, or of a part of them, labelled by entry
 encoder/        the name encoder, unless it is on the Hugging Face hub
+hierarchy.tsv   the broader concepts, if the sources gave any: see link_table.py
 """
 
 import json
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -25,10 +27,12 @@ from dmner_cli.storage import check_version
 from dmner_cli.terminology.cache import file_checksum
 from dmner_cli.terminology.encoders import Encoder, stored_encoder
 from dmner_cli.terminology.graphs import Graph, read_graph
+from dmner_cli.terminology.link_table import map_table
 from dmner_cli.terminology.subwords import Vectors
 
 FORMAT_VERSION = 1
 MANIFEST = "index.json"
+HIERARCHY = "hierarchy.tsv"
 _MOST_HOMONYMS = 2000
 _FEW_HASHES = 8
 
@@ -91,6 +95,7 @@ class Index:
             self._members, self._member_edges = self._array("members"), self._array("member_edges")
             self._keys, self._key_entries = self._array("keys"), self._array("key_entries")
             self._name_concepts = self._array("name_concepts")
+            self.links = map_table(path / HIERARCHY) if HIERARCHY in self.manifest["files"] else None
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise DamagedIndex(path, f"{MANIFEST}: {first_line(error)}") from error
         self._graphs: dict[str, Graph] = {}
@@ -140,6 +145,14 @@ class Index:
             tuple(xrefs),
             end - first,
         )
+
+    def concepts_citing(self, identifier: str) -> Iterator[Concept]:
+        """The concepts that have this ID or xref. They are in no order of ID, so all are searched."""
+        quoted = orjson.dumps(identifier.encode(errors="replace").decode())
+        for found in re.finditer(re.escape(quoted), self._concepts):
+            concept = self._concept(bisect_right(self._concept_edges, found.start()) - 1)
+            if identifier == concept.id or identifier in concept.xrefs:
+                yield concept
 
     def synonyms(self, concept: Concept, most: int) -> list[str]:
         first = self._member_edges[concept.number]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.formats.source import Source
 from dmner_cli.records import Entry, canonical_type
+from dmner_cli.vocabularies.links import Link
 from dmner_cli.vocabularies.options import SourceOptions
 from dmner_cli.vocabularies.rows import checked_lines, concept, listed, named_rows, split_rows
 
@@ -22,7 +23,7 @@ _XREFS = {
 }
 
 
-def read_ctd(source: Source, options: SourceOptions) -> Iterator[Entry]:
+def read_ctd(source: Source, options: SourceOptions) -> Iterator[Entry | Link]:
     lines = checked_lines(source)
     found = next(filter(None, (HEADER.match(line) for _, line in lines)), None)
     header = found.string.lstrip("# ").split(found[4]) if found else []
@@ -42,4 +43,7 @@ def read_ctd(source: Source, options: SourceOptions) -> Iterator[Entry]:
             for column, prefix in _XREFS.items()
             for value in listed(row.get(column, ""))
         ]
-        yield from concept(names, kind, as_curie(row[f"{subject}ID"], subject), xrefs=xrefs)
+        identifier = as_curie(row[f"{subject}ID"], subject)
+        yield from concept(names, kind, identifier, xrefs=xrefs)
+        if parents := listed(row.get("ParentIDs", "")):
+            yield Link(identifier, tuple(map(as_curie, parents)))

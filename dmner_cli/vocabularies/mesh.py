@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from dmner_cli.formats.source import Source
 from dmner_cli.records import OTHER, Entry, canonical_type
+from dmner_cli.vocabularies.links import Link, tree_links
 from dmner_cli.vocabularies.options import SourceOptions
 from dmner_cli.vocabularies.rows import AGAIN, concept
 
@@ -52,7 +53,7 @@ def _types(record: Element, name: str, type_map: Mapping[str, str]) -> list[str]
     return [canonical_type(kind, type_map) for kind in kinds]
 
 
-def _entries(source: Source, record: Element, options: SourceOptions) -> Iterator[Entry]:
+def _entries(source: Source, record: Element, options: SourceOptions) -> Iterator[Entry | Link]:
     code = _texts(record, "DescriptorUI") + _texts(record, "SupplementalRecordUI")
     names = _texts(record, "DescriptorName/String") + _texts(record, "SupplementalRecordName/String")
     if not code or not names:
@@ -72,9 +73,20 @@ def _entries(source: Source, record: Element, options: SourceOptions) -> Iterato
                 xrefs.append(f"{prefix}:{found[1]}")
     for kind in _types(record, names[0], options.type_map):
         yield from concept(names, kind, f"MESH:{code[0]}", xrefs=xrefs)
+    yield from tree_links(f"MESH:{code[0]}", _texts(record, "TreeNumberList/TreeNumber"))
+    headings, actions = (
+        # An asterisk marks the main heading.
+        tuple(
+            f"MESH:{each.lstrip('*')}"
+            for each in _texts(record, f"{path}/*/DescriptorReferredTo/DescriptorUI")
+        )
+        for path in ("HeadingMappedToList", "PharmacologicalActionList")
+    )
+    if headings or actions:
+        yield Link(f"MESH:{code[0]}", headings, actions)
 
 
-def read_mesh(source: Source, options: SourceOptions) -> Iterator[Entry]:
+def read_mesh(source: Source, options: SourceOptions) -> Iterator[Entry | Link]:
     parser: Any = XMLPullParser(["end"])
     try:
         for chunk in source.chunks():

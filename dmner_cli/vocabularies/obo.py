@@ -4,34 +4,26 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.formats.source import Source
-from dmner_cli.records import Entry, canonical_type
+from dmner_cli.records import Entry
+from dmner_cli.vocabularies.links import Link
+from dmner_cli.vocabularies.ontology import NOT_A_NAME, UPWARD, Term, read_terms, term_id
 from dmner_cli.vocabularies.options import SourceOptions
-from dmner_cli.vocabularies.rows import AGAIN, checked_lines, concept
+from dmner_cli.vocabularies.rows import AGAIN, checked_lines
 
-_TYPE_OF_PREFIX = {
-    **dict.fromkeys(("MONDO", "DOID", "HP", "Orphanet"), "Disease"),
-    "CHEBI": "Chemical",
-    "NCBITaxon": "Species",
-    "PR": "Gene",
-    "Cellosaurus": "CellLine",
-    "CLO": "CellLine",
-}
+_Tags = defaultdict[str, list[str]]
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*([^\[]*)')
 _TRAILER = re.compile(r"\s+(?:\{\w+=.*\}\s*)?(?:!.*)?$")
 _ESCAPE = re.compile(r"\\(.)")
-# A broader or narrower name is another concept's, and the rest are not names at all.
-_NOT_A_NAME = {"BROAD", "NARROW", "SMILES", "InChI", "InChIKey", "FORMULA", "obsolete_synonym", "DEPRECATED"}
 
 
 def _unescaped(value: str) -> str:
     return _ESCAPE.sub(lambda escape: " " if escape[1] in "nWt" else escape[1], value).strip()
 
 
-def _terms(source: Source) -> Iterator[tuple[int, dict[str, list[str]]]]:
-    """Each [Term] stanza's first line and its values by tag."""
-    first, tags = 0, defaultdict[str, list[str]](list)
+def _stanzas(source: Source, header: _Tags) -> Iterator[tuple[int, _Tags]]:
+    """Each [Term] stanza's first line and its values by tag. Those before any stanza go in `header`."""
+    first, tags = 0, header
     for number, line in checked_lines(source):
         line = line.strip()
         tag, colon, value = line.partition(":")
@@ -50,22 +42,31 @@ def _terms(source: Source) -> Iterator[tuple[int, dict[str, list[str]]]]:
         yield first, tags
 
 
-def read_obo(source: Source, options: SourceOptions) -> Iterator[Entry]:
-    for line, tags in _terms(source):
-        ids, names, obsolete = (
+def _parents(tags: _Tags) -> list[str]:
+    relations = [*(f"is_a {value}" for value in tags["is_a"]), *tags["relationship"]]
+    # One with a "gci" qualifier holds only on a condition, such as in some species.
+    words = (relation.partition("!")[0].split() for relation in relations if "gci_relation=" not in relation)
+    return [_unescaped(each[1]) for each in words if len(each) > 1 and each[0] in UPWARD]
+
+
+def _terms(source: Source, header: _Tags) -> Iterator[Term]:
+    for line, tags in _stanzas(source, header):
+        ids, names, obsolete, former = (
             [_unescaped(_TRAILER.sub("", value)) for value in tags[tag]]
-            for tag in ("id", "name", "is_obsolete")
+            for tag in ("id", "name", "is_obsolete", "alt_id")
         )
         if "true" in obsolete:
             continue
         if not ids or not (names or len(tags["is_a"]) or tags["xref"] or tags["synonym"]):
             raise source.fault(f"this term has no {'name' if ids else 'id'}; {AGAIN}", line)
         for synonym in filter(None, map(_SYNONYM.match, tags["synonym"] + tags["exact_synonym"])):
-            if not _NOT_A_NAME & set(synonym[2].split()):
+            if not NOT_A_NAME & set(synonym[2].split()):
                 names.append(_unescaped(synonym[1]))
         xrefs = [_unescaped(value.split()[0]) for value in tags["xref"] if value]
-        xrefs = [as_curie(xref) for xref in xrefs if re.fullmatch(r"[^:]+:(?!//).+", xref)]
-        identifier = as_curie(ids[0])
-        prefix = identifier.partition(":")[0]
-        kind = options.type_map.get(prefix) or options.default_type or _TYPE_OF_PREFIX.get(prefix, prefix)
-        yield from concept(names, canonical_type(kind, options.type_map), identifier, xrefs=xrefs)
+        parents = _parents(tags)
+        yield Term(term_id(ids[0]), names, xrefs, parents, former if parents else [])
+
+
+def read_obo(source: Source, options: SourceOptions) -> Iterator[Entry | Link]:
+    header: _Tags = defaultdict(list)
+    return read_terms(source.name, _terms(source, header), lambda: "".join(header["ontology"][:1]), options)

@@ -9,11 +9,13 @@ VOCABULARY_FORMATS = (
     "entries",
     "tsv",
     "csv",
+    "xlsx",
     "words",
     "umls",
     "mesh",
     "ctd",
     "obo",
+    "obographs",
     "hgnc",
     "gene-info",
     "taxonomy",
@@ -32,6 +34,12 @@ class SourceOptions:
     sources: Sequence[str] = ()
     languages: Sequence[str] = ("ENG",)
     semantic_types: Sequence[str] = ()
+    under: Sequence[str] = ()
+    """Concepts, or prefixes of IDs that end in a colon."""
+    columns: Sequence[tuple[str, str]] = ()
+    """A field of an entry, and the heading or number of a table's column that holds it."""
+    hierarchy: bool = False
+    """Whether links are wanted enough to read the files that hold nothing else."""
 
     @property
     def type_map(self) -> Mapping[str, str]:
@@ -43,6 +51,7 @@ class SourceOptions:
         return bool(
             self.types
             or self.taxa
+            or self.under
             or self.sources
             or self.semantic_types
             or tuple(self.languages) != ("ENG",)

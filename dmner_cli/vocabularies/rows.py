@@ -50,6 +50,16 @@ def named_rows(source: Source, header: list[str], rows: Iterable[Row]) -> Iterat
         yield dict(zip(header, cells, strict=True))
 
 
+def rrf_rows(source: Source, columns: int) -> Iterator[list[str]]:
+    """The rows of one of UMLS's files."""
+    for number, line in checked_lines(source):
+        cells = line.split("|")
+        if len(cells) == columns + 1 and not cells[-1].strip():
+            yield cells
+        elif line.strip():
+            raise source.fault(f"this row does not have {columns} fields that each end in |; {AGAIN}", number)
+
+
 def listed(cell: str, separator: str = "|") -> list[str]:
     """The values in a cell that holds several. NCBI writes a dash for none."""
     return [value for part in cell.split(separator) if (value := part.strip()) not in ("", "-")]

@@ -1,20 +1,23 @@
 """The UMLS Metathesaurus: names from MRCONSO.RRF, typed by MRSTY.RRF."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 from dmner_cli.errors import InputError
-from dmner_cli.formats.source import Source, open_source
+from dmner_cli.formats.source import Source
 from dmner_cli.records import OTHER, Entry, canonical_type
+from dmner_cli.vocabularies.downloads import companion, open_whole
+from dmner_cli.vocabularies.links import Link
 from dmner_cli.vocabularies.options import SourceOptions
-from dmner_cli.vocabularies.rows import AGAIN, checked_lines, concept
+from dmner_cli.vocabularies.rows import AGAIN, concept, rrf_rows
+from dmner_cli.vocabularies.umls_hierarchy import atom_links, read_paths, read_relations
 
 log = logging.getLogger(__name__)
 
-_CUI, _LAT, _TS, _STT, _ISPREF, _SAB, _CODE, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 11, 13, 14, 16
+_CUI, _LAT, _TS, _STT, _ISPREF, _AUI, _SAB, _CODE, _STR, _SUPPRESS = 0, 1, 2, 4, 6, 7, 11, 13, 14, 16
 _SEMANTIC_TYPES = {
     "Disease": "T019 T020 T037 T046 T047 T048 T049 T050 T184 T190 T191",
     "Gene": "T028 T116 T126 T192",
@@ -43,15 +46,6 @@ _XREF_PREFIXES = {
 }
 
 
-def _rows(source: Source, columns: int) -> Iterator[list[str]]:
-    for number, line in checked_lines(source):
-        cells = line.split("|")
-        if len(cells) == columns + 1 and not cells[-1].strip():
-            yield cells
-        elif line.strip():
-            raise source.fault(f"this row does not have {columns} fields that each end in |; {AGAIN}", number)
-
-
 def _concept_types(path: Path, options: SourceOptions) -> dict[str, tuple[str, ...]]:
     """The dmner types of each selected concept."""
     wanted = {name.lower() for name in options.semantic_types}
@@ -74,8 +68,8 @@ def _concept_types(path: Path, options: SourceOptions) -> dict[str, tuple[str, .
 
     concepts: dict[str, str] = {}
     shared: dict[str, str] = {}
-    with open_source(path) as source:
-        for cui, code, _, label, *_ in _rows(source, 6):
+    with open_whole(path) as source:
+        for cui, code, _, label, *_ in rrf_rows(source, 6):
             labels[code] = label
             codes = f"{concepts.get(cui, '')} {code}"
             concepts[cui] = shared.setdefault(codes, codes)
@@ -84,8 +78,13 @@ def _concept_types(path: Path, options: SourceOptions) -> dict[str, tuple[str, .
     return {cui: types(codes) for cui, codes in concepts.items()}
 
 
-def read_umls(source: Source, options: SourceOptions, semantic_types: Path | None) -> Iterator[Entry]:
-    if semantic_types:
+def read_umls(
+    source: Source, options: SourceOptions, path: Path, others: Sequence[Path]
+) -> Iterator[Entry | Link]:
+    def is_chosen(name: str) -> bool:
+        return not sources or name in sources
+
+    if semantic_types := companion("MRSTY", path, others):
         types_of = _concept_types(semantic_types, options)
     elif not options.default_type or options.semantic_types:
         raise InputError(
@@ -97,8 +96,15 @@ def read_umls(source: Source, options: SourceOptions, semantic_types: Path | Non
     sources = {name.upper() for name in options.sources}
     languages = {name.upper() for name in options.languages} - {"ALL"}
     seen: set[str] = set()
-    for cui, group in groupby(_rows(source, 18), lambda row: row[_CUI]):
-        atoms = [row for row in group if row[_SUPPRESS] in ("N", "")]
+    above: set[str] = set()
+    if options.hierarchy and (paths := companion("MRHIER", path, others)):
+        yield from read_paths(paths, is_chosen, above)
+    if options.hierarchy and (relations := companion("MRREL", path, others)):
+        yield from read_relations(relations, is_chosen)
+    for cui, group in groupby(rrf_rows(source, 18), lambda row: row[_CUI]):
+        rows = list(group)
+        yield from (link for row in rows if row[_AUI] in above for link in atom_links(cui, row[_AUI]))
+        atoms = [row for row in rows if row[_SUPPRESS] in ("N", "")]
         seen.update(row[_SAB] for row in atoms)
         kinds = types_of.get(cui) if semantic_types else (canonical_type(options.default_type or OTHER),)
         if kinds is None:
@@ -108,11 +114,7 @@ def read_umls(source: Source, options: SourceOptions, semantic_types: Path | Non
                 f"{cui}, near line {source.line} of {source.name}, has no semantic type here; "
                 f"take both files from one release, and {AGAIN}",
             )
-        chosen = [
-            row
-            for row in atoms
-            if (not languages or row[_LAT] in languages) and (not sources or row[_SAB] in sources)
-        ]
+        chosen = [row for row in atoms if (not languages or row[_LAT] in languages) and is_chosen(row[_SAB])]
         chosen.sort(
             key=lambda row: (row[_LAT] != "ENG", row[_TS] != "P", row[_STT] != "PF", row[_ISPREF] != "Y")
         )
