@@ -23,7 +23,7 @@ class Cost(NamedTuple):
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--corpora", type=Path, required=True, help="laid out as docs/benchmarks.md says")
+    parser.add_argument("--corpora", type=Path, required=True, help="laid out as benchmarks/README.md says")
     parser.add_argument("--work", type=Path, default=Path("build/benchmarks"), help="for intermediate files")
     return parser
 
