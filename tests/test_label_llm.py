@@ -21,8 +21,9 @@ from dmner_cli.labelling.llm import ModelLabeller, names_in
 TEXT = "Famotidine caused delirium, and delirium ended. β-blockers did not."
 
 
-def completion(content):
-    return 200, {}, json.dumps({"choices": [{"message": {"role": "assistant", "content": content}}]})
+def completion(content, ending="stop"):
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": ending}
+    return 200, {}, json.dumps({"choices": [choice]})
 
 
 class Scripted(BaseHTTPRequestHandler):
@@ -136,6 +137,9 @@ def test_retries_honour_retry_after(server, tmp_path, waits):
         (completion(["a list"]), "not a chat completion", 1),
         (completion("Roses are red."), "3 answers in a row were not lists.*Roses", 3),
         (completion(None), "not lists", 3),
+        ((400, {}, "no such field"), "no such field.* --llm-model", 2),
+        (completion("None", "length"), "no answer was finished .ended: 3 by length", 3),
+        ((400, {}, '{"error": {"code": "content_filter"}}'), "3 by content_filter", 3),
     ],
 )
 def test_faults(server, tmp_path, waits, reply, message, requests):
@@ -153,6 +157,32 @@ def test_nonsense_stops_the_run_early_and_is_not_remembered(server, tmp_path):
     server.replies, server.requests = [completion("- fever")], []
     assert [unknown(record) for record in ask(server, tmp_path, *texts[:3])] == [["Fever"]] * 3
     assert len(server.requests) == 6
+
+
+def test_a_server_that_refuses_a_seed_is_asked_without(server, tmp_path):
+    server.replies = [(422, {}, "Extra inputs are not permitted"), completion("- delirium")]
+    for _ in range(2):
+        assert unknown(ask(server, tmp_path, TEXT)[0]) == ["delirium"] * 2
+    assert ["seed" in body for _, _, body in server.requests] == [True, False, False, False]
+
+
+def test_an_unfinished_answer_is_no_vote_against_and_is_asked_again(server, tmp_path, caplog):
+    cut, filtered = completion("- Fam", "length"), completion(None, "content_filter")
+    server.replies = [cut, completion("- fever"), completion("None"), filtered, completion("None"), filtered]
+    records = [
+        {"id": "1", "text": "A fever and a rash."},
+        {"id": "2", "text": "Gout after aspirin, twice.", "entities": [{"start": 11, "end": 18}]},
+    ]
+
+    def labelled():
+        return [
+            unknown(record) for record in ModelLabeller(ChatServer(server.url, None), tmp_path).label(records)
+        ]
+
+    assert labelled() == [["fever"], ["Gout after", ", twice."]]
+    assert "1 by length, 2 by content_filter" in caplog.text
+    server.replies, server.requests = [completion("- gout")], []
+    assert labelled() == [[], ["Gout"]] and len(server.requests) == 3
 
 
 def test_a_server_that_is_down():
@@ -187,6 +217,8 @@ def test_unusable_urls(url):
     [
         ("-IL-6\r\n- `p53`.", ["IL-6", "p53"]),
         ("<think>\n- maybe\n</think>\n- fever", ["fever"]),
+        ("Let me see.\n- maybe\n</think>\n\n- fever", ["fever"]),
+        ("- maybe</think>None", []),
         ("None.", []),
         ("I cannot help.", None),
     ],

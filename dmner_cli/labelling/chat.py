@@ -4,7 +4,7 @@ import http.client
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from email.utils import mktime_tz, parsedate_tz
 from urllib.parse import urlsplit
 
@@ -20,7 +20,16 @@ _ENDPOINT = "/chat/completions"
 _PASSING_FAULTS = {408, 429, 500, 502, 503, 504, 529}
 _LONGEST_WAIT = 600
 _LARGEST_REPLY = 1 << 20
+_CUT_OFF = ("length", "model_length", "content_filter")
 _KEPT = "the answers so far are kept, so run the command again"
+
+
+class Unfinished(Exception):
+    """The server gave no whole answer, for the reason given. That says nothing of the text."""
+
+
+class _Refused(DmnerError):
+    """The server does not accept the request as it is."""
 
 
 class _TryAgain(Exception):
@@ -64,14 +73,25 @@ class ChatServer:
         self._target = f"{path}?{parts.query}" if parts.query else path
         self._secure = parts.scheme == "https"
         self._model, self._timeout, self._retries = model, timeout, retries
+        self._takes_seed = True
 
     def request(self, conversation: Sequence[tuple[str, str]], seed: int) -> bytes:
-        """A request to continue a conversation of (role, content), in the fields that every server takes."""
+        """A request to continue a conversation of (role, content)."""
         messages = [{"role": role, "content": content} for role, content in conversation]
         model = {"model": self._model} if self._model else {}
         return orjson.dumps({**model, "messages": messages, "seed": seed, "temperature": 1})
 
     def answer(self, request: bytes) -> str:
+        # Gemini's and Mistral's servers, among others, refuse a seed, each in its own words.
+        with suppress(_Refused):
+            if self._takes_seed:
+                return self._patient_answer(request)
+        self._takes_seed = False
+        fields = orjson.loads(request)
+        del fields["seed"]
+        return self._patient_answer(orjson.dumps(fields))
+
+    def _patient_answer(self, request: bytes) -> str:
         tries = 0
         while True:
             try:
@@ -107,13 +127,20 @@ class ChatServer:
             raise DmnerError(f"{self.name}: {status}; set {KEY_VARIABLE} to a valid key")
         if 300 <= response.status < 400:
             raise DmnerError(f"{self.name}: the server redirects elsewhere; give --llm the final URL")
+        if response.status == 400 and b'"content_filter"' in body:  # Azure filters the question too.
+            raise Unfinished("content_filter")
         if response.status != 200:
-            raise DmnerError(
+            raise (_Refused if response.status in (400, 422) else DmnerError)(
                 f"{self.name}: {status}; check --llm, which usually ends in /v1, and --llm-model"
             )
         try:
-            content = orjson.loads(body)["choices"][0]["message"]["content"]
-        except (ValueError, LookupError, TypeError):
+            choice = orjson.loads(body)["choices"][0]
+            if choice.get("finish_reason") in _CUT_OFF:
+                raise Unfinished(choice["finish_reason"])
+            if choice["message"].get("refusal"):
+                raise Unfinished("refusal")
+            content = choice["message"]["content"]
+        except (ValueError, LookupError, TypeError, AttributeError):
             content = False
         if content is not None and not isinstance(content, str):
             raise DmnerError(
