@@ -16,9 +16,11 @@ from dmner_cli.detection.lexicon import EMPTY
 from dmner_cli.detection.model import UNTYPED, DetectionModel, Scheme
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.records import canonical_type
+from dmner_cli.terminology.pretrained import check_tokenizer, never_converting
 
 WINDOW = 128
 _LABEL = re.compile(r"(?:([BIESLU])(?:[-_]|$))?(.*)")
+_UNNAMED = re.compile(r"LABEL_\d+")
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -27,7 +29,10 @@ transformers.logging.disable_progress_bar()
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
     try:
-        yield
+        with never_converting():
+            yield
+    except DmnerError:
+        raise
     except Exception as error:  # The libraries raise many kinds, with no common base.
         raise DmnerError(
             f"{name}: this is no dmner model, and Hugging Face could not load it ({first_line(error)}); "
@@ -55,6 +60,7 @@ def load_tokenizer(name: str) -> tuple[Tokenizer, int]:
     """The tokeniser, and its piece for a hidden word."""
     with _loading(name):
         loaded = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        check_tokenizer(name, loaded)
         hidden = loaded.unk_token_id if loaded.mask_token_id is None else loaded.mask_token_id
         return Tokenizer.from_str(loaded.backend_tokenizer.to_str()), hidden or 0
 
@@ -84,6 +90,11 @@ class ForeignTagger(nn.Module):
             raise DmnerError(
                 f"{name}: this is not a token classifier; name one, or train a tagger on it with "
                 f"`dmner train --base {name}`"
+            )
+        if all(_UNNAMED.fullmatch(label) for label in config.id2label.values()):
+            raise DmnerError(
+                f"{name}: this model's labels are only LABEL_0, LABEL_1 and so on, which name no types; "
+                'give them as "id2label" in its config.json, such as {"0": "O", "1": "B-Gene", "2": "I-Gene"}'
             )
         self.classifier = _load(transformers.AutoModelForTokenClassification, name).eval()
         types: list[str] = []

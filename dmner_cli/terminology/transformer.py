@@ -1,20 +1,25 @@
 """A Hugging Face model as the name encoder."""
 
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
+from pickle import UnpicklingError
 from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from dmner_cli.errors import DmnerError, first_line, needs_extra
+from dmner_cli.terminology.pretrained import check_tokenizer, has_safetensors, never_converting
 from dmner_cli.terminology.subwords import Vectors
 
 with needs_extra("train", "a Hugging Face name encoder"):
     import torch
     import transformers
     from transformers.utils import cached_file
+
+log = logging.getLogger(__name__)
 
 _MOST_TOKENS = 25
 _BATCH = 128
@@ -31,12 +36,28 @@ class TransformerEncoder:
         source: dict[str, Any] = {"revision": revision, "trust_remote_code": False}
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-            self._model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, **source).eval()
+            check_tokenizer(name, self._tokenizer)
+            is_safe = has_safetensors(name, revision)
+            with never_converting():
+                self._model = transformers.AutoModel.from_pretrained(
+                    name, dtype=torch.float32, use_safetensors=is_safe, weights_only=True, **source
+                ).eval()
+        except UnpicklingError as error:
+            raise DmnerError(
+                f"{name}: these pickled weights are damaged or hold more than tensors, and are not loaded; "
+                "choose a model with safetensors weights"
+            ) from error
         except (OSError, ValueError) as error:
             raise DmnerError(
                 f"{name}: cannot load this name encoder ({first_line(error)}); "
                 "check the name and the network, or give a folder"
             ) from error
+        if not is_safe:
+            log.warning(
+                "%s has only pickled weights, which were read as tensors alone (torch's weights_only); "
+                "a model with safetensors weights is safer",
+                name,
+            )
         self._revision = revision or self._commit()
         self._pooling = pooling or self._declared_pooling()
         self._model.to("cuda" if torch.cuda.is_available() else "cpu")
