@@ -188,7 +188,7 @@ def test_jats_has_sections_and_captions_but_no_references():
         ("abstract", "Background"),
         ("abstract", "Gliomas lose p53."),
         ("heading", "Results"),
-        ("paragraph", "Mice lacked MDM2 12 and TGF-β (Fig. 1) at birth."),
+        ("paragraph", "Mice lacked MDM2 and TGF-β (Fig. 1) at birth."),
         ("caption", "HeLa cells. Stained for actin."),
         ("heading", "Doses"),
         ("paragraph", "We gave x2 units:"),
@@ -232,7 +232,7 @@ def test_runaway_xml_is_refused(read):
     ("start", "hint"),
     [
         (b"%PDF-1.7\n", "pdftotext"),
-        (b"PK\x03\x04\x14\x00", "pandoc"),
+        (b"PK\x03\x04\x14\x00", "workbook is cut short"),
         (b"\xd0\xcf\x11\xe0\xa1", "Word"),
         (b"abstracts/" + bytes(500), "tar archive"),
         (b'<?xml version="1.0"?>\n<eSearchResult/>', "<eSearchResult>"),

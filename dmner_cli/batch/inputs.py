@@ -7,7 +7,12 @@ from typing import NamedTuple
 
 from dmner_cli.errors import UsageError
 from dmner_cli.formats.brat import sibling
+from dmner_cli.formats.bundles import ARCHIVES, brat_files, extensions, files_under
+from dmner_cli.formats.options import READERS
+from dmner_cli.formats.source import extension
 from dmner_cli.storage import checksum
+
+_MAY_BE_READ = ARCHIVES.union(*map(extensions, READERS))
 
 
 def output_names(inputs: Sequence[Path]) -> dict[str, Path]:
@@ -39,12 +44,21 @@ def check_apart(outputs: Iterable[Path], used: Iterable[Path]) -> None:
             raise UsageError(f"batch would overwrite {output}, which is in use; name another folder with -o")
 
 
-def _parts(path: Path) -> list[Path]:
-    """The files behind an input. brat has two for a document, and a folder for a corpus."""
+def check_outside(folder: Path, inputs: Iterable[Path]) -> None:
+    """Outputs among a folder's articles would change that input on every run."""
+    for path in inputs:
+        if path.is_dir() and folder.resolve() == path.resolve() and not brat_files(path):
+            raise UsageError(f"-o {folder} is an input too; name another folder, such as {folder / 'tagged'}")
+
+
+def files_behind(path: Path) -> list[Path]:
+    """The files behind an input: a folder's, or for brat the two of a document."""
+    if path.is_dir() and not brat_files(path):
+        return [file for file in files_under(path) if extension(file.name) in _MAY_BE_READ]
     if path.is_dir():
         return sorted(file for file in path.iterdir() if file.is_file() and _other_half(file))
-    extension = _other_half(path)
-    other = extension and sibling(path, extension)
+    ending = _other_half(path)
+    other = ending and sibling(path, ending)
     return [path, other] if other else [path]
 
 
@@ -65,13 +79,13 @@ def _looks(files: list[Path]) -> list[list[int]]:
 
 
 def stamp(path: Path) -> Stamp:
-    files = _parts(path)
+    files = files_behind(path)
     # A name counts: it decides the format, and is in the ids of records that have none.
     return Stamp(_looks(files), [[file.name, checksum(file)] for file in files])
 
 
 def is_unchanged(path: Path, before: Stamp) -> bool:
-    files = _parts(path)
+    files = files_behind(path)
     if [file.name for file in files] != [name for name, _ in before.contents]:
         return False
     return _looks(files) == before.looks or stamp(path).contents == before.contents
@@ -80,6 +94,6 @@ def is_unchanged(path: Path, before: Stamp) -> bool:
 def size(path: Path) -> int:
     """In bytes. An input that cannot be read has none, and is reported when its turn comes."""
     try:
-        return sum(file.stat().st_size for file in _parts(path))
+        return sum(file.stat().st_size for file in files_behind(path))
     except OSError:
         return 0

@@ -3,24 +3,36 @@
 import os
 import time
 from contextlib import suppress
+from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
+
+from dmner_cli.batch.inputs import files_behind
 
 _NOTE = "progress"
 _WARM_UP_SECONDS = 2
 
 
-def _position(path: Path) -> int:
-    """How far this process has read a file, whatever its format and compression."""
-    wanted = path.stat()
+@lru_cache(maxsize=32)
+def _bytes_before(source: Path, draft: Path) -> dict[tuple[int, int], int]:
+    """For each file of an input, by device and inode, the size of those before it. Kept for one draft."""
+    statuses = [file.stat() for file in (files_behind(source) if source.is_dir() else [source])]
+    sizes = accumulate((status.st_size for status in statuses), initial=0)
+    return {(status.st_dev, status.st_ino): size for status, size in zip(statuses, sizes, strict=False)}
+
+
+def _position(source: Path, draft: Path) -> int:
+    """How far this process has read an input, whatever its format and compression."""
+    before = _bytes_before(source, draft)
     for entry in Path("/dev/fd").glob("*"):
-        with suppress(OSError):
-            if os.path.samestat(os.fstat(int(entry.name)), wanted):
-                return os.lseek(int(entry.name), 0, os.SEEK_CUR)
-    return wanted.st_size if path.is_file() else 0
+        with suppress(OSError, KeyError):
+            status = os.fstat(int(entry.name))
+            return before[status.st_dev, status.st_ino] + os.lseek(int(entry.name), 0, os.SEEK_CUR)
+    return source.stat().st_size if source.is_file() else 0
 
 
 def leave_note(draft: Path, name: str, source: Path, records: int) -> None:
-    (draft / _NOTE).write_bytes(b"%d %d %s" % (_position(source), records, os.fsencode(name)))
+    (draft / _NOTE).write_bytes(b"%d %d %s" % (_position(source, draft), records, os.fsencode(name)))
 
 
 def duration(seconds: float) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from dmner_cli.batch.inputs import check_apart, output_names, size
+from dmner_cli.batch.inputs import check_apart, check_outside, output_names, size
 from dmner_cli.batch.outputs import REJECTS, Outputs, open_outputs
 from dmner_cli.batch.plan import Plan
 from dmner_cli.batch.progress import Progress
@@ -103,6 +103,7 @@ def batch(
     sources, rejects = output_names(inputs), plan.reading.rejects
     used = [*inputs, *(Path(file) for step in plan.steps for file in step.files()), *filter(None, [rejects])]
     check_apart((folder / name for name in sources), used)
+    check_outside(folder, inputs)
     read_records(None, plan.reading)  # Checks the options once for all files, and reads nothing.
     fingerprint = plan.fingerprint()
     with open_outputs(folder) as outputs:

@@ -34,7 +34,8 @@ Files = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="FILE",
-        help="Documents in any format that dmner reads, gzipped or not. None, or -, is standard input.",
+        help="Documents in any format that dmner reads, gzipped or not, or a folder or tar archive of "
+        "articles. None, or -, is standard input.",
         show_default=False,
     ),
 ]
@@ -60,13 +61,14 @@ def _reading(
     ] = None,
     text_column: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME", help="A CSV or TSV column to read; repeat it for a title and an abstract."
-        ),
+        typer.Option(metavar="NAME", help="A table's column to read; repeat it for a title and an abstract."),
     ] = None,
     id_column: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The CSV or TSV column with each document's id.")
+        str | None, typer.Option(metavar="NAME", help="The table's column with each document's id.")
     ] = None,
+    tables: Annotated[
+        bool, typer.Option("--tables", help="Read the cells of a JATS article's tables too, as passages.")
+    ] = False,
     map_type: Annotated[
         list[str] | None,
         typer.Option(metavar="OLD=NEW", help="Rename a type as it is read; =NEW types untyped mentions."),
@@ -96,6 +98,7 @@ def _reading(
         encoding=encoding,
         text_columns=text_column or (),
         id_column=id_column,
+        tables=tables,
         on_error=on_error,
         rejects=rejects,
     )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+NO_ABSTRACT = "[No abstract available]"
+"""What Scopus exports in place of one."""
 _LAYOUT = re.compile(r"[ \t\r\n]+")
 
 
@@ -33,4 +35,5 @@ def assembled(identifier: str | None, parts: Iterable[Part], separator: str = " 
 
 
 def citation(identifier: str | None, title: str, abstract: str) -> dict[str, Any]:
-    return assembled(identifier, [Part("title", unwrapped(title)), Part("abstract", unwrapped(abstract))])
+    parts = [Part("title", unwrapped(title)), Part("abstract", unwrapped(abstract))]
+    return assembled(identifier, (part for part in parts if part.text != NO_ABSTRACT))

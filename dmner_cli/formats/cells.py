@@ -36,3 +36,16 @@ def cut_row(first: str, lines: Lines, delimiter: str) -> tuple[str, list[str] | 
                 "a quoted cell is not closed; double any quote in it, or export the file again if it is cut"
             )
     return "\n".join(raw), cells
+
+
+def swallows_rows(raw: str, cells: list[str], delimiter: str) -> bool:
+    """Whether the lines of a row from `cut_row` look like rows themselves, joined by a stray quote."""
+    if "\n" not in raw or len(cells) < 2:
+        return False
+    # Prose puts a space after its commas.
+    first, *rest = (
+        line.count(delimiter) - (delimiter != "\t") * line.count(delimiter + " ") >= len(cells) - 1
+        for line in raw.split("\n")
+        if line.strip()
+    )
+    return first and 2 * sum(rest) > len(rest)

@@ -1,80 +1,54 @@
-"""CSV and TSV with a document a row, as spreadsheets and PubMed save them."""
+"""CSV and TSV with a document a row, as spreadsheets, PubMed, Scopus and Web of Science save them."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from dmner_cli.errors import BadRecord
-from dmner_cli.formats.assembly import Part, assembled
-from dmner_cli.formats.cells import Lines, cut_row
+from dmner_cli.formats.cells import cut_row, swallows_rows
+from dmner_cli.formats.columns import HEADER_WITHIN, Layout, document, find_header, layout_of, no_header
 from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import CUT_SHORT, OVERFLOW, Draft, Source
 from dmner_cli.validation import TOO_LONG, quoted
 
+log = logging.getLogger(__name__)
+
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 30
-# With the names that Web of Science and Zotero give them.
-_CITATION_COLUMNS = ("title", "articletitle", "abstract", "abstractnote")
-_ID_COLUMNS = ("pmid", "pubmedid", "id", "pmcid", "doi")
-# pandas writes a column of PMIDs as floats once one is missing.
-_WHOLE_FLOAT = re.compile(r"(?<=^\d{7})\.0$|(?<=^\d{8})\.0$")
+_LONGEST_NAME = 80
 
 
-class _Layout(NamedTuple):
-    delimiter: str
-    header: list[str]
-    texts: list[int]
-    id: int | None
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).casefold()
-
-
-def _layout(line: str, delimiter: str, options: ReadOptions) -> _Layout | None:
-    """How to read the rows under `line`, if it is a header with the columns that are wanted."""
+def _cells(line: str, delimiter: str) -> list[str]:
+    """Of a row that has only this line."""
     cells = cut_row(line.replace("\r", " "), iter(()), delimiter)[1]
-    header = line.split(delimiter) if isinstance(cells, str) else cells
-    names = [_key(cell) for cell in header]
-    usual = ["text"] if "text" in names else [name for name in _CITATION_COLUMNS if name in names]
-    texts = [_key(name) for name in options.text_columns] or usual
-    ids = [_key(options.id_column)] if options.id_column else [n for n in _ID_COLUMNS if n in names][:1]
-    if not texts or not {*texts, *ids} <= {*names}:
-        return None
-    return _Layout(
-        delimiter, header, [names.index(name) for name in texts], names.index(ids[0]) if ids else None
-    )
+    return line.split(delimiter) if isinstance(cells, str) else cells
 
 
-def _find_header(source: Source, lines: Lines, options: ReadOptions) -> tuple[_Layout, Lines] | None:
-    """The first row that names the columns. One that names only one may be a title, so is the last resort."""
-    seen: list[tuple[int, str]] = []
-    alone = None
-    own = "\t" if source.format == "tsv" else ","
-    for number, line in islice(lines, _HEADER_WITHIN):
-        seen.append((number, line))
-        for layout in filter(None, (_layout(line, mark, options) for mark in own + _DELIMITERS)):
-            if sum(bool(cell.strip()) for cell in layout.header) > 1:
-                return layout, lines
-            alone = alone or (layout, len(seen))
-    if alone:
-        return alone[0], chain(seen[alone[1] :], lines)
-    rows = [(n, re.split(f"[{_DELIMITERS}]", line)) for n, line in seen if line.strip(_DELIMITERS + ' "')]
-    if not rows:
-        return None
-    number, cells = next((row for row in rows if sum(map(bool, row[1])) > 1), rows[0])
-    found = ", ".join(cell.strip(' "') for cell in cells)[:200]
-    wanted = [*(options.text_columns or ["text, title or abstract"]), *filter(None, [options.id_column])]
-    raise source.fault(
-        f"no header has a column named {' and one named '.join(wanted)}, and this row has {found}; "
-        "name the columns with --text-column, once for each, and --id-column",
-        number,
-    )
+def _has_row_under(source: Source, number: int, delimiter: str) -> bool:
+    def below(start: str) -> str:
+        return "".join(start.split("\n", number + 1)[number + 1 :]).lstrip("\r\n")
+
+    row = below(source.peek(lambda start: "\n" in below(start))).partition("\n")[0]
+    return delimiter in row or row.startswith('"')
 
 
-def _parse(source: Source, layout: _Layout, cells: Sequence[str] | str) -> dict[str, Any]:
+def announced_format(source: Source) -> str | None:
+    """`csv` or `tsv`, if one of the first lines is unmistakably the header of a table of documents."""
+    for number, line in enumerate(source.glance().split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
+        # Prose puts a space after its commas, as in "we searched the title, abstract, and keywords".
+        for delimiter in (mark for mark in "\t,;" if re.search(rf"{mark}\S", line[:1000])):
+            header = _cells(line.rstrip("\r"), delimiter)
+            if max(map(len, header)) > _LONGEST_NAME or not (layout := layout_of(header, ReadOptions())):
+                continue
+            # "case<TAB>text" is a header, and "Title<TAB>Gout in adults" is not.
+            is_clear = len(layout.names) > 1 or (number == 0 and delimiter == "\t" and layout.texts[0][0] > 0)
+            if is_clear and _has_row_under(source, number, delimiter):
+                return "tsv" if delimiter == "\t" else "csv"
+    return None
+
+
+def _parse(source: Source, layout: Layout, cells: Sequence[str] | str) -> dict[str, Any]:
     if isinstance(cells, str):
         raise BadRecord(cells)
     if any(cell.strip() for cell in cells[len(layout.header) :]):
@@ -82,21 +56,42 @@ def _parse(source: Source, layout: _Layout, cells: Sequence[str] | str) -> dict[
             f"this row has {len(cells)} cells and the header {len(layout.header)}; "
             f"put quotes around a cell that holds {quoted(layout.delimiter)}"
         )
-    cells = [cell.strip() for cell in cells] + [""] * len(layout.header)
-    identifier = None if layout.id is None else _WHOLE_FLOAT.sub("", cells[layout.id])
-    source.oddities["rows with no text"] += not any(cells[i] for i in layout.texts)
-    return assembled(identifier, [Part(layout.header[i].strip().lower(), cells[i]) for i in layout.texts])
+    return document(source, layout, cells)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
-    if not (found := _find_header(source, source.lines(), options)):
+    marks = dict.fromkeys(("\t" if source.format == "tsv" else ",") + _DELIMITERS)
+    named = in_cell = False
+
+    def layouts(row: tuple[int, str]) -> list[Layout | None]:
+        """Once a row may be the header, the later lines of a quoted cell under it are no rivals."""
+        nonlocal named, in_cell
+        found = [] if in_cell else [layout_of(_cells(row[1], mark), options, mark) for mark in marks]
+        in_cell ^= named and row[1].count('"') % 2 == 1
+        named |= any(layout and len(layout.filled) > 1 for layout in found)
+        return found
+
+    layout, lines = find_header(source, source.lines(), layouts)
+    if layout is None:
+        rows = ((n, [cell.strip(' "') for cell in re.split(f"[{_DELIMITERS}]", line)]) for n, line in lines)
+        if fault := no_header(source, rows, options):
+            raise fault
         return
-    layout, lines = found
     for number, line in lines:
-        raw, cells = cut_row(line, lines, layout.delimiter)
+        # Web of Science quotes nothing, so a quotation mark there opens no cell.
+        unquoted = layout.tagged and layout.delimiter == "\t"
+        raw, cells = (line, _cells(line, "\t")) if unquoted else cut_row(line, lines, layout.delimiter)
         if isinstance(cells, list):
             if cells == layout.header or not any(cell.strip() for cell in cells):
                 continue
-            if source.ends_mid_line and 1 < len(cells) <= max(layout.texts):
+            if source.ends_mid_line and 1 < len(cells) <= max(layout.texts)[0]:
                 cells = CUT_SHORT
+            elif swallows_rows(raw, cells, layout.delimiter):
+                log.warning(
+                    "%s, line %d: a quoted cell runs on to line %d, over what look like rows; "
+                    "if they are, remove its opening quotation mark",
+                    source.name,
+                    number,
+                    number + raw.count("\n"),
+                )
         yield Draft(number, OVERFLOW if cells == TOO_LONG else raw, partial(_parse, source, layout, cells))

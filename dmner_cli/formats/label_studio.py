@@ -17,12 +17,28 @@ from dmner_cli.records import Entity, Record
 from dmner_cli.validation import check_offsets
 
 _ID = re.compile(r"\d|\w:\w")
+_UNANNOTATED = "tasks skipped or not yet annotated, which teach no type"
+
+
+def _minimal_results(source: Source, task: dict[str, Any]) -> list[dict[str, Any]] | None:
+    """JSON-MIN puts each control's regions under that control's name, which the project's owner chose."""
+    controls = (value for value in task.values() if isinstance(value, list))
+    regions = [
+        {"value": value}
+        for values in controls
+        for value in values
+        if isinstance(value, dict) and "labels" in value
+    ]
+    if regions or task.get("annotation_id") not in (None, "") or task.get("label") == []:
+        return regions
+    source.oddities[_UNANNOTATED] += 1
+    return None
 
 
 def _results(source: Source, task: dict[str, Any]) -> list[dict[str, Any]] | None:
     """The regions of the latest annotation. None where nobody has said what the task holds."""
     if "data" not in task:
-        return [{"value": value} for value in task.get("label", ())]
+        return _minimal_results(source, task)
     if done := [one for one in task.get("annotations") or () if not one.get("was_cancelled")]:
         source.oddities["tasks with several annotations, of which the latest was read"] += len(done) > 1
         return list(max(reversed(done), key=lambda one: one.get("updated_at") or "")["result"])
@@ -30,7 +46,7 @@ def _results(source: Source, task: dict[str, Any]) -> list[dict[str, Any]] | Non
     if predictions and not task.get("annotations"):
         source.oddities["tasks that nobody has reviewed, whose predictions were read"] += 1
         return list(predictions[-1]["result"])
-    source.oddities["tasks skipped or not yet annotated, which teach no type"] += 1
+    source.oddities[_UNANNOTATED] += 1
     return None
 
 

@@ -11,26 +11,32 @@ class Reader(NamedTuple):
     extensions: str = ""
     corpus: bool = False
     """Whether it holds mentions but has no place to say which types were annotated."""
+    also: str = ""
+    """Extensions that do not imply the format, but that --from picks in a folder or an archive."""
 
 
 READERS = {
-    "text": Reader("plain"),
+    "text": Reader("plain", also=".txt"),
     "jsonl": Reader("jsonl", ".jsonl .ndjson .json"),
-    "pubtator": Reader("pubtator", ".pubtator", corpus=True),
-    "conll": Reader("conll", ".conll .iob .iob2 .bio", corpus=True),
-    "json": Reader("json_records"),
-    "pubmed-xml": Reader("pubmed_xml"),
-    "medline": Reader("medline", ".nbib .medline"),
-    "abstract-text": Reader("abstract_text"),
-    "jats": Reader("jats", ".nxml"),
-    "bioc-xml": Reader("bioc_xml", corpus=True),
-    "bioc-json": Reader("bioc", corpus=True),
-    "ris": Reader("ris", ".ris"),
+    "pubtator": Reader("pubtator", ".pubtator", corpus=True, also=".txt"),
+    "conll": Reader("conll", ".conll .iob .iob2 .bio", corpus=True, also=".txt .tsv"),
+    "json": Reader("json_records", also=".json"),
+    "pubmed-xml": Reader("pubmed_xml", also=".xml"),
+    "medline": Reader("medline", ".nbib .medline", also=".txt"),
+    "abstract-text": Reader("abstract_text", also=".txt"),
+    "jats": Reader("jats", ".nxml", also=".xml"),
+    "bioc-xml": Reader("bioc_xml", corpus=True, also=".xml"),
+    "bioc-json": Reader("bioc", corpus=True, also=".json"),
+    "ris": Reader("ris", ".ris", also=".txt"),
+    "web-of-science": Reader("web_of_science", ".ciw", also=".txt"),
+    "bibtex": Reader("bibtex", ".bib .bibtex"),
     "brat": Reader("brat", ".ann", corpus=True),
-    "label-studio": Reader("label_studio", corpus=True),
+    "label-studio": Reader("label_studio", corpus=True, also=".json"),
     "csv": Reader("delimited", ".csv"),
-    "tsv": Reader("delimited", ".tsv .tab"),
-    "whole": Reader("whole"),
+    "tsv": Reader("delimited", ".tsv .tab", also=".txt"),
+    "xlsx": Reader("sheets", also=".xlsx"),
+    "whole": Reader("whole", also=".txt"),
+    "paragraphs": Reader("paragraphs", also=".txt"),
 }
 TABLES = ("tsv", "csv", "xlsx")
 WRITERS = {
@@ -56,6 +62,7 @@ class ReadOptions:
     encoding: str | None = None
     text_columns: Sequence[str] = ()
     id_column: str | None = None
+    tables: bool = False
     on_error: Literal["stop", "skip"] = "stop"
     rejects: Path | None = None
     """Bad records are appended to this file."""

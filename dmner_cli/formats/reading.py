@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from itertools import groupby
@@ -12,9 +12,11 @@ import orjson
 
 from dmner_cli.errors import BadRecord, DmnerError, InputError, UsageError
 from dmner_cli.formats.brat import sibling
-from dmner_cli.formats.options import READERS, ReadOptions
-from dmner_cli.formats.sniffing import refuse_binary, sniff
-from dmner_cli.formats.source import OVERFLOW, Draft, Source, check_input, open_source
+from dmner_cli.formats.bundles import ARCHIVES, Unread, brat_files, extensions, files_under, is_brat, members
+from dmner_cli.formats.options import READERS, TABLES, ReadOptions
+from dmner_cli.formats.sniffing import is_other_xml, refuse_binary, sniff
+from dmner_cli.formats.source import OVERFLOW, Draft, Source, check_input, extension, open_source
+from dmner_cli.formats.workbook import is_zip
 from dmner_cli.records import Record, canonical_type, json_line
 from dmner_cli.validation import check_encoding, validated
 
@@ -35,23 +37,25 @@ def read_records(paths: Sequence[str | Path] | None, options: ReadOptions = _DEF
 def _expanded(path: Path, options: ReadOptions) -> list[Path]:
     """The files that a name stands for. A mistyped last name should not cost the hours of the first files."""
     check_input(path)
-    if options.format not in (None, "brat"):
-        return [path]
+    may_be_brat = options.format in (None, "brat")
     if path.is_dir():
-        if found := sorted(file for file in path.iterdir() if _is_brat(file) and file.name[0] != "."):
+        if may_be_brat and (found := brat_files(path)):
             return found
-        raise InputError(str(path), None, f"this folder has no brat files; name its files, as in {path}/*")
-    is_text = path.name.removesuffix(".gz").endswith(".txt")
+        for file in files_under(path):
+            if _is_picked(file, options):
+                check_input(file)
+        return [path]
+    is_text = may_be_brat and path.name.removesuffix(".gz").endswith(".txt")
     return [(is_text and sibling(path, ".ann")) or path]
 
 
-def _is_brat(path: Path | None) -> bool:
-    return path is not None and path.name.removesuffix(".gz").endswith(".ann")
+def _is_picked(file: Path, options: ReadOptions) -> bool:
+    return extension(file.name) in extensions(options.format) | ARCHIVES
 
 
 def _read_files(files: list[Path | None], options: ReadOptions) -> Iterator[Record]:
-    for is_brat, group in groupby(files, lambda file: options.format in (None, "brat") and _is_brat(file)):
-        if is_brat:
+    for in_pairs, group in groupby(files, lambda file: options.format in (None, "brat") and is_brat(file)):
+        if in_pairs:
             # A brat corpus has a file for each document, so its types are those of all its files.
             each = replace(options, stamp_types=False)
             records = (record for file in dict.fromkeys(group) for record in _read_file(file, each))
@@ -68,15 +72,66 @@ def _check(options: ReadOptions) -> None:
 
 
 def _read_file(path: Path | None, options: ReadOptions) -> Iterator[Record]:
-    with open_source(path, options.encoding) as source:
+    if path and path.is_dir():
+        unread = Unread(str(path), options.format)
+        yield from _read_bundle(_sources_under(path, options, unread), read_source, options, unread)
+    else:
+        with open_source(path, options.encoding) as source:
+            yield from read_source(source, options)
+
+
+def _sources_under(folder: Path, options: ReadOptions, unread: Unread) -> Iterator[Source]:
+    for file in files_under(folder):
+        if _is_picked(file, options):
+            with open_source(file, options.encoding) as source:
+                yield source
+        else:
+            unread.add(file.name)
+
+
+def read_source(source: Source, options: ReadOptions) -> Iterator[Record]:
+    """The documents of one open input, which may be an archive."""
+    if source.is_tar():
+        unread = Unread(source.name, options.format)
+        sources = members(source, extensions(options.format), unread)
+        yield from _read_bundle(sources, _read_documents, options, unread)
+    else:
+        yield from _read_documents(source, options)
+
+
+def _read_bundle(
+    sources: Iterator[Source],
+    read: Callable[[Source, ReadOptions], Iterator[Record]],
+    options: ReadOptions,
+    unread: Unread,
+) -> Iterator[Record]:
+    any_read = False
+    for source in sources:
+        if is_other_xml(source):
+            unread.add(source.name)
+            continue
+        any_read = True
+        try:
+            yield from read(source, options)
+        except InputError as fault:
+            if options.on_error != "skip":
+                raise
+            log.warning("%s (the rest of that file is skipped)", fault)
+    unread.report(any_read)
+
+
+def _read_documents(source: Source, options: ReadOptions) -> Iterator[Record]:
+    if is_zip(source) and options.format in (None, *TABLES):
+        options = replace(options, format="xlsx")
+    else:
         refuse_binary(source)
-        if options.may_be_ours and options.format != "bioc-json" and source.starts_with(b'{"id":"'):
-            options, source.encoding = replace(options, format=None), None
-        reader = READERS[name := options.format or sniff(source, options)]
-        source.format = name
-        drafts = import_module(f"dmner_cli.formats.{reader.module}").read(source, options)
-        records = _parsed(source, drafts, options, reader.corpus)
-        yield from _stamped(records, options) if reader.corpus else records
+    if options.may_be_ours and options.format != "bioc-json" and source.starts_with(b'{"id":"'):
+        options, source.encoding = replace(options, format=None), None
+    reader = READERS[name := options.format or sniff(source, options)]
+    source.format = name
+    drafts = import_module(f"dmner_cli.formats.{reader.module}").read(source, options)
+    records = _parsed(source, drafts, options, reader.corpus)
+    yield from _stamped(records, options) if reader.corpus else records
 
 
 def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpus: bool) -> Iterator[Record]:

@@ -8,12 +8,13 @@ from typing import Any
 from dmner_cli.errors import BadRecord
 from dmner_cli.formats.assembly import citation
 from dmner_cli.formats.medline import tagged_fields
+from dmner_cli.formats.notes import own_ids
 from dmner_cli.formats.options import ReadOptions
 from dmner_cli.formats.source import Draft, Source
 
 _TAGGED = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")
-_PMID = re.compile(r"(?:PMID:? *|pubmed\.ncbi\.nlm\.nih\.gov/|ncbi\.nlm\.nih\.gov/pubmed/)(\d+)")
-_PMCID = re.compile(r"\b(PMC\d+)")
+# A record that has lost its TY still has one of these, and a tag that Ovid puts between records is none.
+_OF_A_RECORD = {"TY", "ER", "TI", "T1", "AB", "N2"}
 
 
 def _identifier(fields: dict[str, list[str]]) -> str | None:
@@ -27,8 +28,7 @@ def _identifier(fields: dict[str, list[str]]) -> str | None:
     tags = "PM C5" if "embase" in origin else "PM C2" if "scopus" in origin else "PM"
     if "embase" not in origin and re.search("pubmed|medline|nlm", origin):
         tags += " AN"
-    notes = " ".join(values("AN UR L1 L2 M1 M2 N1 U1 U2 C2"))
-    found = [*filter(str.isdecimal, values(tags)), *_PMID.findall(notes), *_PMCID.findall(notes)]
+    found = [*filter(str.isdecimal, values(tags)), *own_ids(values("AN UR L1 L2 M1 M2 N1 U1 U2 C2"))]
     return next(iter(found + values("DO AN ID U2")), None)
 
 
@@ -49,8 +49,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     blocks = source.blocks(lambda line, _: _has_tag(line, "TY"), lambda line, _: _has_tag(line, "ER"))
     for first, lines in blocks:
         # Some publishers put a few untagged lines before the first record, or a number before each.
-        if any(map(_TAGGED.match, lines)) or (
-            source.exhausted and (not found or "TY  -".startswith(lines[0]))
-        ):
+        tags = {tagged[1] for tagged in map(_TAGGED.match, lines) if tagged}
+        if tags & _OF_A_RECORD or (source.exhausted and (not found or "TY  -".startswith(lines[0]))):
             found = True
             yield Draft(first, "\n".join([*lines, ""]), partial(_parse, lines))

@@ -4,13 +4,14 @@ import re
 
 import orjson
 
+from dmner_cli.formats import bibtex, delimited, web_of_science
 from dmner_cli.formats.abstract_text import PMID_LINE
 from dmner_cli.formats.options import READERS, ReadOptions
 from dmner_cli.formats.pubtator import heading_lines
-from dmner_cli.formats.source import Source
+from dmner_cli.formats.source import Source, extension
 
 _OFFICE = (
-    "this is a Word, Excel or ZIP file; save it as plain text or CSV, or get its text first: "
+    "this is a Word, Excel or ZIP file; save it as plain text, CSV or .xlsx, or get its text first: "
     "pandoc FILE.docx -t plain | dmner detect --from whole"
 )
 _UTF16 = "this is UTF-16, not UTF-8; add --encoding utf-16"
@@ -55,12 +56,16 @@ def refuse_binary(source: Source) -> None:
 
 
 def _extension(source: Source) -> str:
-    name = source.path.name.lower().removesuffix(".gz") if source.path else ""
-    return "." + name.rpartition(".")[2] if "." in name else ""
+    return extension(source.path.name) if source.path else ""
 
 
 def _xml_root(start: str) -> str | None:
     return next((found[1] or found[2] for found in _XML_ROOT.finditer(start) if found.lastindex), None)
+
+
+def is_other_xml(source: Source) -> bool:
+    """Whether this is XML of a kind that holds no documents, as an article's supplement may be."""
+    return _extension(source) == ".xml" and _xml_root(source.peek(_xml_root)) not in (None, *_XML_ROOTS)
 
 
 def _xml_format(source: Source, first: str) -> str | None:
@@ -117,6 +122,20 @@ def _is_abstract_text(source: Source, first: str) -> bool:
     return opens_with_paragraph(start) and bool(PMID_LINE.search(source.peek(PMID_LINE.search)))
 
 
+def _format_below(source: Source, named: str | None) -> str | None:
+    """A format that shows in the first few lines, perhaps under a heading."""
+    start = source.glance()
+    if web_of_science.OPENING.match(start.lstrip()):
+        return "web-of-science"
+    if named:
+        return None
+    if heading_lines(start):
+        return "pubtator"
+    if (entry := bibtex.ENTRY.search(start)) and start.count("\n", 0, entry.start()) < 30:
+        return "bibtex"
+    return delimited.announced_format(source)
+
+
 def sniff(source: Source, options: ReadOptions) -> str:
     ending = _extension(source)
     named = next((name for name, reader in READERS.items() if ending in reader.extensions.split()), None)
@@ -128,7 +147,7 @@ def sniff(source: Source, options: ReadOptions) -> str:
         return named or "text"
     if re.search(r"\0{8}|^(.\0){4}|^(\0.){4}", first[:300]):
         raise source.fault(
-            "this is binary data, such as a tar archive, or UTF-16; unpack it, or add --encoding"
+            "this is binary data, such as a damaged tar archive, or UTF-16; unpack it, or add --encoding"
         )
     for name, signature in _FIRST_LINE.items():
         if signature.match(first):
@@ -137,6 +156,6 @@ def sniff(source: Source, options: ReadOptions) -> str:
         return markup
     if first[0] in "[{" and (notation := _json_format(source, first)):
         return notation
-    if named is None and heading_lines(source.glance()):
-        return "pubtator"
-    return named or ("abstract-text" if _is_abstract_text(source, first) else "text")
+    if named is None and _is_abstract_text(source, first):
+        return "abstract-text"
+    return _format_below(source, named) or named or "text"

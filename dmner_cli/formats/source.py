@@ -28,7 +28,6 @@ DISCONTINUOUS = "mentions in several pieces, read as one span from the first to 
 CUT_SHORT = "the file ends in the middle of a record; download or export it again"
 MAX_RATIO = 200
 """How many times its own size a workbook or an archive may unpack to. Text packs about tenfold."""
-_ANY_RATIO_BELOW = 20_000_000
 _CHUNK = 1 << 16
 _PEEK_LIMIT = 1 << 18
 
@@ -46,8 +45,14 @@ class Draft(NamedTuple):
 _LineTest = Callable[[str, list[str]], object]
 
 
-def is_inflated(unpacked: int, packed: int) -> bool:
-    return unpacked > max(_ANY_RATIO_BELOW, MAX_RATIO * packed)
+def is_inflated(unpacked: int, packed: int, any_ratio_below: int = 20_000_000) -> bool:
+    return unpacked > max(any_ratio_below, MAX_RATIO * packed)
+
+
+def extension(name: str) -> str:
+    """In lower case, with its dot, and less any .gz."""
+    _, dot, ending = name.rpartition("/")[2].lower().removesuffix(".gz").rpartition(".")
+    return dot + ending if dot else ""
 
 
 def _is_blank(line: str, block: list[str]) -> bool:
@@ -101,12 +106,19 @@ class Source:
         self.exhausted = False
         """Whether the block in hand was ended by the end of the file."""
         self.ends_mid_line = False
+        self.meter: Callable[[int], None] = lambda size: None
+        """Is told the size of each piece that is unzipped."""
         self._damage = ""
         self._stream = self._packed = _Rewindable(read)
         self.gzipped = self._stream.starts_with(b"\x1f\x8b")
         if self.gzipped:
             unzipped = gzip.GzipFile(fileobj=cast(Any, self._stream), mode="rb")
             self._stream = _Rewindable(partial(self._unzip, unzipped))
+
+    @property
+    def is_file(self) -> bool:
+        """As against a pipe, or a member of an archive."""
+        return self.path is not None and os.path.isfile(self.path)  # noqa: PTH113 (Path's raises for a long name)
 
     @property
     def bytes_read(self) -> int:
@@ -116,7 +128,9 @@ class Source:
     def _unzip(self, unzipped: gzip.GzipFile, size: int) -> bytes:
         if not self._damage:
             try:
-                return unzipped.read1(size)
+                piece = unzipped.read1(size)
+                self.meter(len(piece))
+                return piece
             except EOFError:
                 self._damage = "cut short"
             except (gzip.BadGzipFile, zlib.error) as error:
@@ -126,7 +140,7 @@ class Source:
     def fault(self, problem: str, line: int | None = None) -> InputError:
         return InputError(self.name, line or self.line, problem)
 
-    def line_id(self, line: int) -> str:
+    def line_id(self, line: int | str) -> str:
         """The id of a document that has none of its own."""
         return (
             str(line) if self.path is None else f"{self.path.name.encode(errors='replace').decode()}:{line}"
@@ -134,6 +148,13 @@ class Source:
 
     def starts_with(self, magic: bytes) -> bool:
         return self._stream.starts_with(magic)
+
+    def is_tar(self) -> bool:
+        stream = self._stream
+        with suppress(InputError):
+            while len(stream.ahead) < 263 and b"\n" not in stream.ahead and stream.look_further():
+                pass
+        return stream.ahead[257:263] in (b"ustar\0", b"ustar ") and b"\0" in stream.ahead[100:257]
 
     def _start(self) -> str:
         return self._stream.ahead.decode(self.encoding or "utf-8", "ignore").lstrip("\ufeff")
@@ -151,7 +172,10 @@ class Source:
 
     def glance(self) -> str:
         """The start of a file. Of a pipe, only what has come: its writer may be waiting for our answer."""
-        return self.peek(lambda start: not (self.path and self.path.is_file()) or start.count("\n") > 50)
+        return self.peek(lambda start: not self.is_file or start.count("\n") > 50)
+
+    def read(self, size: int) -> bytes:
+        return self._stream.read(size)
 
     def chunks(self) -> Iterator[bytes]:
         while chunk := self._stream.read():

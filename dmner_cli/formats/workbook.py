@@ -40,7 +40,7 @@ def _too_large(source: Source) -> InputError:
 @contextmanager
 def _seekable(source: Source) -> Iterator[IO[bytes]]:
     """A ZIP file lists its parts at its end, so one that comes by a pipe must be kept until then."""
-    if source.path and source.path.is_file() and not source.gzipped:
+    if source.path and source.is_file and not source.gzipped:
         with source.path.open("rb") as file:
             yield file
         return

@@ -15,7 +15,10 @@ from dmner_cli.formats.source import CUT_SHORT, MAX_MARKUP, Draft, Source
 from dmner_cli.validation import TOO_LONG
 
 Element = etree._Element
+_Test = Callable[[Element], bool]
 
+MARK = "\0"
+"""Stands for a citation's or a footnote's mark. No XML holds this character."""
 _DECLARATION = b"<?xml "
 _BEFORE_DECLARATION = re.compile(rb"(?=<\?xml )")
 _PADDING = b"\xef\xbb\xbf \t\r\n"
@@ -29,7 +32,7 @@ def tag_of(node: Element) -> str:
     return tag.rpartition("}")[2].rpartition(":")[2] if isinstance(tag, str) else ""
 
 
-def _gather(node: Element, left_out: Collection[str], pieces: list[str]) -> None:
+def _gather(node: Element, left_out: Collection[str], is_mark: _Test | None, pieces: list[str]) -> None:
     pieces.append(node.text or "")
     for child in node:
         tag = tag_of(child)
@@ -38,24 +41,26 @@ def _gather(node: Element, left_out: Collection[str], pieces: list[str]) -> None
             pieces.append(html.unescape(child.text or ""))
         elif tag == "math":
             symbols: list[str] = []
-            _gather(child, left_out, symbols)
+            _gather(child, left_out, None, symbols)
             pieces += [symbol.strip() for symbol in symbols]
+        elif is_mark and tag in ("xref", "sup") and is_mark(child):
+            pieces.append(MARK)
         elif tag not in left_out and tag not in _UNREAD_TAGS:
-            # A citation's number would otherwise run into the name before it, as in "BRCA112".
+            # A cross-reference would otherwise run into the name before it, as in "BRCA1Table 2".
             last = next(filter(None, reversed(pieces)), " ")[-1]
             if tag in _SET_APART_TAGS and (tag != "xref" or last.isalnum()):
                 pieces.append(" ")
-            _gather(child, left_out, pieces)
+            _gather(child, left_out, is_mark, pieces)
             pieces.append(" " if tag in _SET_APART_TAGS and tag != "xref" else "")
         pieces.append(child.tail or "")
 
 
-def text_of(node: Element | None, left_out: Collection[str] = ()) -> str:
-    """An element's text without its inline markup or layout."""
+def text_of(node: Element | None, left_out: Collection[str] = (), is_mark: _Test | None = None) -> str:
+    """An element's text without its inline markup or layout, and with MARK for each that `is_mark`."""
     if node is None:
         return ""
     pieces: list[str] = []
-    _gather(node, left_out, pieces)
+    _gather(node, left_out, is_mark, pieces)
     return unwrapped("".join(pieces))
 
 
