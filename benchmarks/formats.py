@@ -11,9 +11,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks.exports import BOMBS, EXPORTS
 from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.formats.writing import save
 from dmner_cli.records import Record
@@ -124,6 +126,39 @@ def conversion_speed(sample: Path, work: Path) -> bool:
     )
 
 
+def reader_growth(work: Path) -> bool:
+    """Each reader on a usual export and on ten of them, less the cost of starting, by CPU time."""
+    met = True
+    for name, (make, usual) in EXPORTS.items():
+        costs = []
+        for count in (1, usual, 10 * usual):
+            # A child's peak memory starts from its parent's, so the files are made elsewhere.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(make, path := work / f"{name}-{count}", count).result()
+            flags = ["--from", name] * (name == "paragraphs")
+            with (work / "read.jsonl").open("w+b") as output:
+                _, status, usage = os.wait4(
+                    subprocess.Popen([*DMNER, "convert", path, *flags], stdout=output).pid, 0
+                )
+                output.seek(0)
+                met &= status == 0 and sum(1 for _ in output) == count
+            costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        (idle, _), (short, small), (long, large) = costs
+        met &= report(
+            f"{name}, {usual:,} and {10 * usual:,} documents",
+            f"{short:.1f} and {long:.1f} s ({idle:.1f} to start), {small:.0f} and {large:.0f} MB",
+            long <= 12 * short and large <= 10 * small,
+        )
+    for name, make in BOMBS.items():
+        make(path := work / name)
+        child = subprocess.Popen([*DMNER, "convert", path], stderr=subprocess.PIPE)
+        refused = child.stderr is not None and b"unpacks to over" in child.stderr.read()
+        usage = os.wait4(child.pid, 0)[2]
+        seconds = usage.ru_utime + usage.ru_stime
+        met &= report(f"{name} that unpacks to 2 GB", f"refused in {seconds:.1f} s", refused and seconds < 3)
+    return met
+
+
 def page_speed(corpora: Path, work: Path) -> None:
     from playwright.sync_api import sync_playwright
 
@@ -145,7 +180,11 @@ def main() -> None:
     parser.add_argument(
         "--pubmed", type=Path, help="a gzipped PubMed XML file; by default NLM's sample, under ../formats"
     )
+    parser.add_argument("--readers", action="store_true", help="only the readers' growth, on made-up files")
     arguments = parser.parse_args()
+    if arguments.readers:
+        with tempfile.TemporaryDirectory() as folder:
+            sys.exit(not reader_growth(Path(folder)))
     corpora = arguments.corpora
     sample = (
         arguments.pubmed or corpora.resolve().parent / "formats" / "pubmed-xml" / "pubmedsample18n0001.xml.gz"
@@ -153,7 +192,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         # First, since a child's peak memory starts from its parent's.
-        met = [conversion_speed(sample, work)]
+        met = [conversion_speed(sample, work), reader_growth(work)]
         met += [published_counts(corpora), seqeval_parity(corpora, work), round_trips(corpora, work)]
         page_speed(corpora, work)
     sys.exit(not all(met))

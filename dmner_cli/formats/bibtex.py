@@ -61,7 +61,7 @@ def _latex() -> tuple[Any, Any]:
 
 
 def _plain(value: str) -> str:
-    value = _MATH.sub(lambda math: "{" + re.sub(r"(?<!\\)[_^]", "", math[1]) + "}", _FONT.sub("", value))
+    value = _FONT.sub("", _MATH.sub(lambda math: "{" + re.sub(r"(?<!\\)[_^]", "", math[1]) + "}", value))
     if not _COMMAND.search(value):
         return _ESCAPED.sub(r"\1", value)
     converter, grammar = _latex()
@@ -93,13 +93,14 @@ def _refuse(problem: str) -> dict[str, Any]:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
-    from bibtexparser import model, parse_string
+    from bibtexparser import model
+    from bibtexparser.splitter import Splitter
 
     strings: dict[str, str] = {}
     found = False
     for first, lines in source.blocks(lambda line, _: _OPENS.match(line), lambda *_: False):
         raw = "\n".join([*lines, ""])
-        blocks = parse_string(raw, parse_stack=[]).blocks
+        blocks = Splitter(raw).split().blocks
         found |= any(not isinstance(block, model.ImplicitComment) for block in blocks)
         if OVERFLOW in raw or (source.exhausted and not found):
             yield Draft(

@@ -27,7 +27,7 @@ def shaped_like(description: str) -> Iterator[None]:
         raise BadRecord(f"this is not {description} ({cause}); correct it, or check --from") from None
 
 
-class _Guard:
+class Guard:
     """Reads ahead of ijson, whose memory is quadratic in the depth, and time in a string's length."""
 
     def __init__(self) -> None:
@@ -51,7 +51,7 @@ class _Guard:
 def values(source: Source, path: str) -> Iterator[Any]:
     """Each value at an ijson `path`, as soon as it is complete."""
     complete = ijson.sendable_list()
-    parser, guard = ijson.items_coro(complete, path, multiple_values=True), _Guard()
+    parser, guard = ijson.items_coro(complete, path, multiple_values=True), Guard()
     size, started = 0, False
     for text in source.decoded():
         # A line at a time, so that a fault can be placed.
