@@ -1,9 +1,12 @@
 """Counting what an output format cannot hold."""
 
+import logging
 from collections import Counter
 from collections.abc import Collection
 
 from dmner_cli.records import Record
+
+log = logging.getLogger(__name__)
 
 Losses = Counter[str]
 """Each key completes "this format cannot hold ..."."""
@@ -20,3 +23,8 @@ def count_fields(
         for key, value in entity.items():
             if key not in ("start", "end", "text", "type", *of_entity) and value not in (None, []):
                 losses[f'"{key}"'] += 1
+
+
+def report(to: str, losses: Losses) -> None:
+    if +losses:
+        log.warning("%s cannot hold %s", to, ", ".join(f"{what} ({n})" for what, n in (+losses).items()))

@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+import tempfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
@@ -40,7 +41,16 @@ _REACH = 500
 _FORMULA = re.compile(r"[\s\x00-\x1f]*[=+\-@]")
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
-_WIDTHS = {"text": 28, "mentions": 40, "ids": 20, "concept": 20, "name": 28, "sentence": 120, "taxon": 16}
+_WIDTHS = {
+    "text": 28,
+    "mentions": 40,
+    "ids": 20,
+    "concept": 20,
+    "name": 28,
+    "sentence": 120,
+    "taxon": 16,
+    "evidence": 120,
+}
 
 
 def gene_symbols(record: Record) -> dict[str, str]:
@@ -189,7 +199,7 @@ def write_xlsx(table: Iterator[Row], path: Path, losses: Losses) -> None:
     def new_sheet() -> Any:
         sheet = book.add_worksheet()
         for column, name in enumerate(header):
-            sheet.set_column(column, column, _WIDTHS.get(name, 12))
+            sheet.set_column(column, column, _WIDTHS.get(re.sub(r"_[12]$", "", name), 12))
         sheet.write_row(0, 0, header, bold)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, 0, len(header) - 1)
@@ -212,3 +222,14 @@ def write_xlsx(table: Iterator[Row], path: Path, losses: Losses) -> None:
         book.close()
     except xlsxwriter.exceptions.FileCreateError as error:
         raise error.args[0] from None
+
+
+def table_bytes(table: Iterator[Row], to: str, losses: Losses) -> Iterator[bytes]:
+    """A header and rows as csv, tsv or xlsx."""
+    if to != "xlsx":
+        yield from write_delimited(table, ",\t"[to == "tsv"], losses)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        write_xlsx(table, book := Path(folder) / "book", losses)
+        with book.open("rb") as file:
+            yield from iter(lambda: file.read(1 << 16), b"")
