@@ -164,7 +164,7 @@ CUES: dict[tuple[str, str], str] = {
         {{not|failed to}} {{improve|change|worsen|subside}} {{with|on|after|despite|following}}
         {{no|without}} {{|significant|interval|further|appreciable|significant interval}} {{change|
         changes|increase|
-        decrease|improvement|worsening|progression|response|relief|reduction|resolution}}
+        decrease|improvement|worsening|progression|response|relief|reduction|resolution|growth|enlargement}}
         no {{|significant}} {{difference|differences}}, not {{differ|different}}, no effect on {{her|his}}
         not {{only|just|necessarily|surprisingly|least|uncommon|unusual|rare|limited to|otherwise specified}}
         not {{sure|certain|clear|know|known|understood|studied|investigated|well|compliant|adherent}}
@@ -181,6 +181,10 @@ CUES: dict[tuple[str, str], str] = {
         year|{_SPAN[1:-1]}}}, {{year|years|month|months|week|weeks|day|days}} old
         previously {{reported|described|shown|published|identified|healthy|well|unknown}}
         {{action|membrane|therapeutic|metastatic|malignant}} potential, in the family of
+        no {{|effective|specific|approved|known|curative}} {{treatment|treatments|therapy|cure|vaccine}} for
+        no {{|previous|prior}} {{study|studies|trial|trials|data|information}}, not {{shrink|shrunk|grown}}
+        not {{examined|evaluated|assessed|explored|elucidated|characterized|characterised|determined}}
+        may {{take|use|resume|continue|have another|repeat|repeated|restart}}
         partially resolved, time resolved""",
     ("end", "forward"): """
         but, however, although, though, whereas, while, whilst, yet, nevertheless, nonetheless, ;, except

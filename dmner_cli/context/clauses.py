@@ -33,6 +33,8 @@ REACH = 120
 """No cue looks further, in tokens, so the time is linear even in a text with no full stop."""
 _CLOSERS = {")": "(", "]": "["}
 _NOT_BEFORE_A_VERB = (DETERMINERS - {"this", "these", "those", "both", "each"}) | PREPOSITIONS | {"of"}
+_CURRENT = frozenset(("new", "recent", "current", "newly", "recently"))
+_TAKING = ("of", "take", "takes", "taking", "using", "receive", "receiving", "on")
 _PLURAL = ("are", "were", "have")
 _PRESENT_AGAIN = ("with", "on", "in")
 
@@ -86,13 +88,13 @@ class Statement:
             return before not in ("to", "having")
         if word not in ANY_VERB or before in _NOT_BEFORE_A_VERB or self.is_joined(at):
             return False
-        if word in ORDERS:
-            return before in (",", "and", "") or before in VERBS or self.words[at + 1] == MENTION
         if self.words[at + 1] == "of" and word not in ("died", "complains", "complained"):
             return False
         cue = self.tokens[at - 1].cue if at else None
         if cue and cue.reach in ("determiner", "forward", "either", "next") and cue.contexts:
             return False
+        if word in ORDERS:
+            return before in (",", "and", "") or before in VERBS or self.words[at + 1] == MENTION
         if word in VERBS:
             return word not in ("noted", "reported", "described") or self.starts_object(at + 1)
         if word in EFFECT_VERBS:
@@ -199,12 +201,13 @@ class Statement:
         words, denies = self.words, context in ("negated", "uncertain")
         last_or = max((at for at in range(start, stop) if words[at] in ("or", "nor")), default=-1)
         # After a list's only comma, "and" starts something new.
-        lone = ("with", "and") if denies and words[start:stop].count(",") == 1 else ("with",)
+        commas = words[start:stop].count(",")
+        lone = ("with", "and") if denies and commas == 1 else ("with",)
         aside, linking, outer = False, False, []
         for at in range(start, stop):
             word, before = words[at], words[at - 1]
             if word == MENTION:
-                if not aside and not (denies and self._only_describes(at)):
+                if not aside and not (denies and self._is_presumed(at)):
                     found.append(at)
             elif at in self.partner:
                 if self.partner[at] > at:
@@ -214,7 +217,9 @@ class Statement:
             elif outer and (self.tokens[at].cue or self.is_verb(at)):
                 aside = True
             elif word in (",", "or", "nor", "and"):
-                if context == "negated" and word != "or" and words[at + 1] in AFFIRMING and at > last_or:
+                affirms = words[at + 1] in AFFIRMING and at > last_or and (word == "," or commas < 2)
+                is_current = not _CURRENT.isdisjoint(words[at + 1 : at + 3])
+                if affirms if context == "negated" else is_current and context == "historical":
                     break
                 if word == "," and words[at + 1] in lone and found and at > last_or:
                     break
@@ -241,8 +246,11 @@ class Statement:
                     aside = aside or not (carried or at == start or (after_verb and at <= start + 2))
         return found
 
-    def _only_describes(self, at: int) -> bool:
+    def _is_presumed(self, at: int) -> bool:
+        """Whether a mention is taken for granted: "asthma patients", "drug-induced", "her asthma"."""
         following = self.words[at + 1]
+        if self.words[at - 1] in ("his", "her", "my") and self.word(at - 2) not in _TAKING:
+            return True
         return following in POPULATIONS or (following in MODIFYING and self.is_joined(at + 1))
 
     def mentions_until(self, start: int, ends: Callable[[int], bool]) -> list[int]:

@@ -27,7 +27,7 @@ LINKING = (
     | words("remains remain remained appears appeared seems seemed became : - more most less")
 )
 ORDERS = words(
-    """take give start stop call continue resume begin consider administer hold discontinue avoid apply add
+    """take give inject use start stop call continue resume begin consider administer hold discontinue avoid apply add
     switch seek go come contact treat prescribe please order obtain check"""
 )
 _ACTIONS = words(

@@ -9,7 +9,7 @@ from dmner_cli.context.english import ANY_VERB, MENTION, NUMBER, YEAR, is_adverb
 from dmner_cli.context.scopes import REACHES
 
 _BEFORE_AN_ANSWER = words(": ? = - |") | {"\t"}
-_AFTER_AN_ANSWER = words(", . ; ) |") | {"", "\t"}
+
 _TESTS = words("test tests testing screen serology culture cultures pcr result results status")
 _EXPLAINED = words("related associated involved implicated caused explained linked attributed mediated")
 _HAPPENING = words("occur develop arise recur appear persist worsen return")
@@ -28,7 +28,7 @@ def _is_lookalike(statement: Statement, at: int) -> bool:
     """Whether a cue's word is something else here: nitric oxide, the month, or part of a compound."""
     word, following, written = statement.words[at], statement.words[at + 1], statement.written(at)
     if word == "no":
-        if following == "." or statement.is_joined(at + 1):
+        if following in (".", "and", "or", "was", "is") or statement.is_joined(at + 1):
             return True
         shouted = statement.written(at + 1).isupper() and statement.written(
             at + 2
@@ -55,9 +55,9 @@ def _field_label(statement: Statement, at: int) -> list[int] | None:
         return None
     following = at + 1 + (words[at + 1] in ("reported", "noted", "known", "seen"))
     labelled = statement.word(following + 1) in (":", "?", "=")
-    if (words[following] not in _AFTER_AN_ANSWER and not labelled) or (
-        " " in words[at] and words[at][:4] != "not "
-    ):
+    goes_on = statement.starts_object(following) or words[following] in (NUMBER, "(", "of")
+    cue = statement.tokens[at].cue
+    if (goes_on and not labelled) or (" " in words[at] and not (cue and cue.reach == "either")):
         return None
     found: list[int] = []
     for place in range(at - 2, max(at - REACH, -1), -1):

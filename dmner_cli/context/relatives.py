@@ -16,9 +16,11 @@ def _is_the_topic(statement: Statement, at: int, following: int) -> bool:
     # "In siblings with autism" and "AP-1 family members" are of nobody's family.
     if (words[at] in SEVERAL_RELATIVES or " " in words[at]) and lead and _OF_ONE_FAMILY.isdisjoint(lead):
         return False
-    if words[following] not in (*_AFTER_A_RELATIVE, MENTION) and not statement.is_verb(following):
+    said = [word.partition(" ")[0] for word in words[following : following + 4]]
+    if said[0] not in (*_AFTER_A_RELATIVE, MENTION, "never", "previously", "without") and not (
+        said[0] and statement.is_verb(following)
+    ):
         return False
-    said = words[following : following + 4]
     if {"with", "by", "per", "to", "from"} & set(lead[-2:]) and not {"who", "with"} & set(said[:2]):
         return False
     said = said[: said.index(MENTION)] if MENTION in said else said

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dmner_cli.context.clauses import REACH, Statement
 from dmner_cli.context.english import (
+    AUXILIARIES,
     BE,
     CARRIERS,
     DETERMINERS,
@@ -46,6 +47,8 @@ def _forward(statement: Statement, at: int, context: str) -> list[int]:
 
 def _verb(statement: Statement, at: int, context: str) -> list[int]:
     """As in "Was not associated with dementia"."""
+    if statement.words[at - 1] in BE and statement.words[at + 1] in (".", ",", ";", ""):
+        return _backward(statement, at, context)
     start = statement.past_verbs(at + 1)
     while statement.word(start) in ("to", "or") and statement.past_verbs(start + 1) > start + 1:
         start = statement.past_verbs(start + 1)
@@ -168,6 +171,8 @@ def _clause(statement: Statement, at: int, context: str) -> list[int]:
                 "recur",
             )
             return ended or place <= at + 2 or words[place + 1] in PRONOUNS or words[place + 1] in ORDERS
+        if words[place] in PRONOUNS and words[place - 1] not in AUXILIARIES and statement.is_verb(place - 1):
+            return True
         if words[place] in PREPOSITIONS and words[place + 1] == MENTION:
             return words[place - 1] == MENTION or words[place - 1] in _GOING_ON
         return statement.is_end(place) and words[place] not in ("following", "that")

@@ -44,12 +44,11 @@ def _tokens(text: str, start: int, end: int, runs: list[list[int]], numbers: ran
 
 
 def _found(record: Record, runs: list[list[int]], cues: Cues) -> Iterator[tuple[int, Finding]]:
-    text, following = record["text"], 0
+    text, following, last = record["text"], 0, 0
     for stretch in stretches(record):
         sections, held = Sections(text, cues, stretch[0]), None
         for start, end in statements(text, *stretch):
             start, held = start if held is None else held, None
-            last = following
             while last < len(runs) and runs[last][0] < end:
                 last += 1
             if last > following and end < runs[last - 1][1] <= stretch[1]:
