@@ -99,6 +99,17 @@ def test_a_bad_cue_is_named_by_its_line(tmp_path, line, problem):
         ContextTagger(cues=file)
 
 
+def test_a_header_may_order_the_columns_and_accents_may_be_decomposed(tmp_path):
+    (file := tmp_path / "cues.csv").write_text(
+        "Context;Phrase\nnegated;ne\u0301gatif pour\n", encoding="utf-8"
+    )
+    record, wanted = marked("Négatif pour [VIH/n]")
+    assert contexts_of(record, cues=file) == wanted
+    file.write_text("context,phrase\n")
+    with pytest.raises(InputError, match="has no cues"):
+        ContextTagger(cues=file)
+
+
 def test_a_batch_sees_a_change_of_cues(tmp_path):
     (file := tmp_path / "cues.tsv").write_text("kein\tnegated\n")
     before = ContextOptions(cues=[file]).identity()

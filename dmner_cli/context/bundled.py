@@ -14,10 +14,12 @@ _PRESENT = """{seen|found|detected|detectable|observed|identified|noted|present|
 _EXCLUDE = "{exclude|excluded|rule out|ruled out|discounted|dismissed}"
 _MAY = "{may|might|could}"
 _SPAN = "{hour|hours|day|days|week|weeks|month|months|h|d|wk}"
+_MONTH = "{january|february|march|april|may|june|july|august|september|october|november|december}"
 _HISTORY = "{history|hx}"
 _FAMILY_HISTORY = "{family history|family hx|family medical history|fhx|fam hx|family h/o}"
 _PAST_HISTORY = "{past|past medical|medical|past surgical|surgical|previous|prior|personal} " + _HISTORY
-_LISTS = "{of|includes|included|including|significant for|notable for|remarkable for|positive for}"
+_LISTS = """{of|includes|included|including|significant for|notable for|remarkable for|positive for|
+    for|consists of}"""
 _RESPONDED = """{respond|responded|responding|responsive|improved|improving|resolve|resolved|
         resolving|relieved|
     controlled|changed|worsened|worse|better|helped|subsided|healed|progressed|tolerate|tolerated|tolerating|
@@ -109,15 +111,26 @@ CUES: dict[tuple[str, str], str] = {
     ("hypothetical", "forward"): """
         in case of, in the event of, {as needed|as required|prn|p.r.n.|if needed|when needed} for
         {return|call|come back} for, {return|call} {|to the ed|to the er|to clinic|the office} {for|with} any
+        {return|call} with {worsening|increasing|new|persistent}
+        {return|come back|go|report} to {|the} {emergency department|emergency room|ed|er|hospital|clinic|
+        office} {for|with any}, seek {|medical|immediate medical|urgent} {care|attention|help|advice} for
+        {call|notify|contact} {his|her|your|the} {doctor|physician|office|clinic|surgeon} {for|
+        with any|of any}
+        {screening|surveillance} {colonoscopy|endoscopy|mammogram|mammography|test|tests} for
         {watch|watching|monitor|monitoring|observe|look out|watch out|alert|vigilant} for, beware of
         {screen|screening|surveillance} for, {prophylaxis|prophylactic|vaccinated|vaccination} {for|against}
         to {prevent|avoid}, for {|the} {prevention|prophylaxis} of, at {|high|higher|increased} risk {of|for}
         {warned|cautioned|counseled|counselled|educated} {about|of|on|regarding}, precautions for
         risks {include|including|included|such as}, {will|would} consider, at the first sign of""",
-    ("hypothetical", "next"): "future",
+    ("hypothetical", "next"): "future, prn, p.r.n., as needed",
     ("hypothetical", "previous"): "prophylaxis, prevention, screening, precautions",
     ("historical", "forward"): f"""
         {_HISTORY} {_LISTS}, {_HISTORY} {{is|was}} {_LISTS}, h/o, hx, {{pmh|pmhx|psh}} {{|{_LISTS[1:-1]}}}
+        {_HISTORY} {{that|which}} {{includes|is significant for|is notable for|is remarkable for}}
+        {_PAST_HISTORY} :, social history :, known {{to have|case of}}
+        {{has|have}} had {{prior|previous}}
+        {{comorbidities|medical problems|his risk factors|her risk factors}} {{include|includes|including}}
+        {_HISTORY} {{in the past|is that}} of, quit, {{prior|previous}} {{admission|admissions|surgery}} for
         status post, s/p, {{a|medical}} background of, {{survivor|survivors}} of, recovered from
         {{previous|prior|past|earlier}} {{episode|episodes|bout|bouts|diagnosis|treatment|use|exposure}}""",
     ("historical", "verb"): """
@@ -126,12 +139,13 @@ CUES: dict[tuple[str, str], str] = {
     ("historical", "next"): "prior, previous, former, remote, past, old, healed, ex",
     ("historical", "previous"): "survivor, survivors, history",
     ("historical", "near"): """
-        in the {|distant|remote} past, {year|years|yrs|months|decade|decades} {ago|earlier|previously}
+        in the {|distant|remote} past, {year|years|yrs|month|months|decade|decades} {ago|earlier|previously}
         long ago
         as {a child|a teenager|an infant|a baby|a boy|a girl}, {in|during} {his|her} {childhood|youth|teens}
         last year""",
-    ("historical", "biography"): """
-        in <year>, {in|during} {childhood|infancy|adolescence}, at {|the} age {|of} #, previously""",
+    ("historical", "biography"): f"""
+        in <year>, in {_MONTH} {{|of}} <year>, {{in|during}} {{childhood|infancy|adolescence}}
+        at {{|the}} age {{|of}} #, previously, before .""",
     ("historical family", "forward"): f"""
         {_FAMILY_HISTORY} {{|{_LISTS[1:-1]}}}, {_FAMILY_HISTORY} {{is|was}} {_LISTS}, fh of
         {{maternal|paternal|parental|familial}} history of""",
@@ -185,7 +199,7 @@ CUES: dict[tuple[str, str], str] = {
         no {{|previous|prior}} {{study|studies|trial|trials|data|information}}, not {{shrink|shrunk|grown}}
         not {{examined|evaluated|assessed|explored|elucidated|characterized|characterised|determined}}
         may {{take|use|resume|continue|have another|repeat|repeated|restart}}
-        partially resolved, time resolved""",
+        {{greater|more|less|higher|lower}} than #, partially resolved, time resolved""",
     ("end", "forward"): """
         but, however, although, though, whereas, while, whilst, yet, nevertheless, nonetheless, ;, except
         {apart|aside} from, other than, besides, despite, in spite of, unlike, instead, save for, only

@@ -19,6 +19,7 @@ from dmner_cli.context.english import (
     NUMBER,
     OPENERS,
     ORDERS,
+    PASSIVE,
     PEOPLE,
     PLAIN_VERBS,
     POPULATIONS,
@@ -35,6 +36,7 @@ _CLOSERS = {")": "(", "]": "["}
 _NOT_BEFORE_A_VERB = (DETERMINERS - {"this", "these", "those", "both", "each"}) | PREPOSITIONS | {"of"}
 _CURRENT = frozenset(("new", "recent", "current", "newly", "recently"))
 _TAKING = ("of", "take", "takes", "taking", "using", "receive", "receiving", "on")
+_CAUSAL = ("due to", "secondary to", "following")
 _PLURAL = ("are", "were", "have")
 _PRESENT_AGAIN = ("with", "on", "in")
 
@@ -97,6 +99,8 @@ class Statement:
             return before in (",", "and", "") or before in VERBS or self.words[at + 1] == MENTION
         if word in VERBS:
             return word not in ("noted", "reported", "described") or self.starts_object(at + 1)
+        if word in PASSIVE and self.words[at + 1] in PREPOSITIONS:
+            return False
         if word in EFFECT_VERBS:
             is_item = before in ("or", "nor", "") or (before == "," and word in ADJECTIVAL)
             return not is_item and self.words[at + 1] not in ("by", ",", "or")
@@ -174,13 +178,22 @@ class Statement:
             ):
                 return at, True
             elif cue is END:
-                leads_on = word in ("following", "due to", "secondary to") and at <= start + 2
-                if self.is_end(at) and (seen or not leads_on):
+                if (resumed := self._past_aside(at) if context == "historical" else None) is not None:
+                    at = resumed
+                elif self.is_end(at) and (seen or at > start + 2 or word not in _CAUSAL):
                     break
             elif (cue and self._gives_way(at, context, seen or at > start + 4)) or (word == "-" and seen):
                 break
             at += 1
         return min(at, limit), False
+
+    def _past_aside(self, at: int) -> int | None:
+        """The end of what only interrupts a history: a cause, ", which was mild," or a list's semicolon."""
+        word, following = self.words[at], self.words[at + 1 : at + 12]
+        if word == "which" and self.words[at - 1] == "," and "," in following:
+            return at + 1 + following.index(",")
+        is_list = word == ";" and following[0] == MENTION and following[1] in (";", ".", "")
+        return at if is_list or word in _CAUSAL or word == "after" else None
 
     def _gives_way(self, at: int, context: str, seen: bool) -> bool:
         cue = self.tokens[at].cue

@@ -21,7 +21,7 @@ END = Cue((), "end")
 _NOTHING = Cue((), "none")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_MARKS = re.compile(r"[?☐]|[(\[][ -][)\]]|n['’]t|in [12]\d{3}")
+_MARKS = re.compile(r"[?☐]|[(\[][ -][)\]]|n['’]t| (?:19|20)\d\d")
 _MOST_SKIPPED = 3
 
 Phrase = tuple[str, ...]
@@ -57,6 +57,7 @@ def _bundled_rules() -> Iterator[Rule]:
 def read_cues(file: str) -> list[Rule]:
     """A user's file of phrase, context and direction, with tabs or commas between."""
     rules: dict[tuple[Phrase, str], list[str]] = {}
+    columns = ["phrase", "context", "direction"]
     for number, line in read_terms([file]):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
@@ -64,10 +65,14 @@ def read_cues(file: str) -> list[Rule]:
         cells = [
             cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         ]
-        text, kind, direction = (*cells, "", "")[:3]
-        kind, direction = kind.lower(), direction.lower() or "forward"
-        if not any(cells) or kind == "context":
+        if "context" in (names := [cell.lower() for cell in cells]) and {"phrase", "cue"} & set(names):
+            columns = ["phrase" if name == "cue" else name for name in names]
             continue
+        if not any(cells):
+            continue
+        row = dict(zip(columns, cells, strict=False))
+        text, kind = row.get("phrase", ""), row.get("context", "").lower()
+        direction = row.get("direction", "").lower() or "forward"
         phrase = tuple(token.word for token in tokenise(text, 0, len(text)))
         if not phrase or not kind:
             problem = f"{quoted(line)} is not a cue; write a phrase, a tab, then its context"
@@ -79,6 +84,8 @@ def read_cues(file: str) -> list[Rule]:
             rules.setdefault((phrase, direction), []).append(kind)
             continue
         raise InputError(file, int(number.rpartition(":")[2]), problem)
+    if not rules:
+        raise InputError(file, None, "this has no cues; write a phrase, a tab and its context on each line")
     for phrase, direction in list(rules):
         if direction == "backward" and rules.get((phrase, "forward")) == rules[phrase, direction]:
             rules[phrase, "either"] = rules.pop((phrase, direction))

@@ -27,8 +27,8 @@ LINKING = (
     | words("remains remain remained appears appeared seems seemed became : - more most less")
 )
 ORDERS = words(
-    """take give inject use start stop call continue resume begin consider administer hold discontinue avoid apply add
-    switch seek go come contact treat prescribe please order obtain check"""
+    """take give inject use start stop call continue resume begin consider administer hold discontinue avoid
+    apply add switch seek go come contact treat prescribe please order obtain check"""
 )
 _ACTIONS = words(
     """show reveal demonstrate confirm develop receive present complain endorse admit remain continue require
@@ -51,6 +51,8 @@ _EFFECTS = words(
 EFFECT_VERBS = _inflected(_EFFECTS) | words("led bound rose fell grew")
 """Each can also be a noun or an adjective: "increases in", "reduced appetite"."""
 ADJECTIVAL = words("increased decreased reduced elevated altered impaired lowered raised changes")
+PASSIVE = words("treated controlled induced mediated caused triggered expressed relieved activated regulated")
+"""With a preposition after it, each only describes a noun: "a lymphoma treated with rituximab"."""
 PLAIN_VERBS = _ACTIONS | _EFFECTS | ORDERS | words("be have not")
 ANY_VERB = VERBS | EFFECT_VERBS | PLAIN_VERBS | BE
 

@@ -43,6 +43,11 @@ def _is_lookalike(statement: Statement, at: int) -> bool:
         participle = statement.word(at + 2) if (word, following) == ("could", "be") else ""
         is_ability = participle.endswith("ed") and participle not in _EXPLAINED
         return is_ability or following.startswith(("not", "no longer", "never"))
+    if word in ("prn", "p . r . n .", "as needed"):
+        # "Morphine 2 mg prn pain" gives a condition, and "prn morphine" a drug.
+        return not {MENTION, NUMBER} & set(statement.words[max(at - 3, 0) : at]) or statement.words[
+            at - 1
+        ] in (",", "and")
     if word in ("negative", "neg"):
         return statement.starts_object(at + 1) and statement.word(at + 2) not in _TESTS
     return statement.is_joined(at) and statement.words[at - 1] != MENTION and " " not in word

@@ -163,7 +163,7 @@ def _clause(statement: Statement, at: int, context: str) -> list[int]:
     words = statement.words
 
     def ends(place: int) -> bool:
-        if words[place] == ",":
+        if words[place] == "," and words[place + 1] != "or":
             ended = statement.is_verb(place - 1) or words[place - 1] in (
                 "occur",
                 "develop",
@@ -188,7 +188,7 @@ def _next(statement: Statement, at: int, context: str) -> list[int]:
         if word == MENTION:
             found.append(place)
             continue
-        may_describe = place <= at + 2 and statement.starts_object(place) and word not in _NOT_ADJECTIVES
+        may_describe = place <= at + 3 and statement.starts_object(place) and word not in _NOT_ADJECTIVES
         if not (word in ("or", "/") if found else may_describe):
             break
     return found

@@ -1,6 +1,7 @@
 """A statement as tokens. A mention is one token, so no word inside a name can be a cue."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from dmner_cli.context.english import NUMBER, YEAR, words
 # A hyphen that joins words is no token, so that "rule-out" is "rule out".
 _TOKEN = re.compile(
     r"(?i:can(?=not\b)|[a-z]+(?=n['’]t\b)|n['’]t\b|(?:do|does|did|is|was|has)(?=nt\b))"
-    r"|[^\W\d_]+|\d+(?:[.,]\d+)*|(?<=\s)[-–]|[-–](?!\w)|[^\s\-–‐‑\xad\u200b-\u200f\ufeff]|\t"
+    r"|[^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*|\d+(?:[.,]\d+)*|(?<=\s)[-–]|[-–](?!\w)|[^\s\-–‐‑\xad\u200b-\u200f\ufeff]|\t"
 )
 _SPELT = {"n't": "not", "n’t": "not", "nt": "not", "’": "'", "–": "-", "—": "-", "−": "-", "：": ":"}
 _SPELT |= dict.fromkeys(words("two three four five six seven eight nine ten eleven twelve"), NUMBER)
@@ -38,6 +39,7 @@ def tokenise(text: str, start: int, end: int) -> list[Token]:
     tokens: list[Token] = []
     for found in _TOKEN.finditer(text, start, end):
         word = found[0].lower()
+        word = word if word.isascii() else unicodedata.normalize("NFC", word)
         if word == "-" and found.end() == end and text[end - 2 : end + 1 : 2].isalnum():
             continue
         if word[0].isdigit():
