@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
@@ -10,10 +11,11 @@ import dmner
 DOCS = Path(__file__).parent
 
 if __name__ == "__main__":
-    records = dmner.match(dmner.detect(dmner.load(DOCS / "examples" / "pubmed.xml")))
-    with sync_playwright() as playwright:
+    records = dmner.context(dmner.match(dmner.detect(dmner.load(DOCS / "examples" / "pubmed.xml"))))
+    with sync_playwright() as playwright, TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1200, "height": 680}, offline=True)
-        tab.set_content(dmner.view(records))
+        tab = browser.new_page(viewport={"width": 1360, "height": 700}, offline=True)
+        (file := Path(folder) / "page.html").write_text(dmner.view(records), encoding="utf-8")
+        tab.goto(file.as_uri())
         tab.locator("article mark", has_text="diarrhea").click()
         tab.screenshot(path=DOCS / "view.png")

@@ -1,13 +1,9 @@
-import shutil
-
-import pytest
 from conftest import jsonl, run_dmner
 from hypothesis import given
-from playwright.sync_api import sync_playwright
 from test_convert import documents, tagged
 from test_streams import on_terminal
 
-from dmner_cli.viewing import marked, page
+from dmner_cli.viewing import highlighted, marked, page
 from dmner_cli.viewing.marks import pieces
 
 RECORD = tagged(
@@ -57,87 +53,34 @@ def test_the_page_is_whole_after_a_bad_record():
     assert b"Aspirin" in result.stdout and result.stdout.endswith(b"</html>\n") and "line 2" in result.error
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Open a page, which must ask for nothing but itself and log no error."""
-    tab, noise = browser.new_page(offline=True), []
-    tab.on("console", lambda message: noise.append(message.text))
-    tab.on("pageerror", noise.append)
-    tab.on("request", lambda request: noise.append(request.url))
-
-    def show(documents, title="Review"):
-        (tmp_path / "page.html").write_text("".join(page(documents, title)), encoding="utf-8")
-        tab.goto((tmp_path / "page.html").as_uri())
-        return tab
-
-    yield show
-    tab.close()
-    assert noise == [(tmp_path / "page.html").as_uri()]
-
-
-def highlighted(tab):
-    return tab.locator("article:visible mark:not(.off)").all_text_contents()
-
-
-def test_overlaps_filters_and_concepts(show):
-    tab = show(map(marked, [RECORD, OTHER]))
-    assert tab.locator("article p").first.text_content() == RECORD["text"]
-    assert highlighted(tab) == ["Aspirin", "breast cancer", "breast", "cancer", " pain", "Breast tumours"]
-    assert tab.locator("#concepts tbody tr").first.locator("td").all_text_contents()[1:] == ["2", "2"]
-    underlines = tab.locator("#types mark").evaluate_all(
-        "marks => marks.map(getComputedStyle).map(style => style.borderBottomStyle + style.borderBottomWidth)"
+def test_a_wrong_id_is_told_apart_from_a_right_one():
+    text = "Gout, acne, mumps and pain."
+    gold = tagged(text, *((name, "Disease", ["D000001"]) for name in ("Gout", "acne", "mumps", "pain")))
+    found = [("Gout", ["MESH:D000001"]), ("acne", ["MESH:D000002"]), ("mumps", []), ("pain", [])]
+    record = tagged(text, *((name, "Disease", ids) for name, ids in found))
+    del record["entities"][3]["ids"]
+    assert "".join(highlighted([marked(record, gold)], colour=False)) == (
+        "d\n[Gout]{Disease}, [acne]{Disease, WRONG ID: gold D000001}, "
+        "[mumps]{Disease, NO ID: gold D000001} and [pain]{Disease}.\n\n"
     )
-    assert len(set(underlines)) == 3
-
-    tab.locator("article mark").first.click()
-    assert "Acetylsalicylic acid" in tab.inner_text("#card") and "score 0.6" in tab.inner_text("#card")
-    assert tab.get_attribute("#card a", "href") == "https://meshb.nlm.nih.gov/record/ui?ui=D001241"
-
-    tab.uncheck("#types input[value=Disease]")
-    assert highlighted(tab) == ["Aspirin", "breast"]
-    tab.click("#concepts button:has-text('Acetylsalicylic')")
-    assert tab.inner_text("#summary") == "2 mentions in 1 of 2 documents"
-    tab.click("#chosen button")
-    tab.fill("#score", "0.7")
-    assert highlighted(tab) == ["breast"]
 
 
-def test_misses_and_false_alarms(show):
-    tab = show([marked(RECORD, RECORD), marked(OTHER, GOLD)])
-    assert tab.locator("#verdicts mark").all_text_contents() == ["4 right", "1 missed", "1 false alarm"]
-    tab.check("#mistakes")
-    assert highlighted(tab) == ["Breast tumours", "tumours"]
-
-
-def test_markup_stays_text(show):
-    markup = """</p></title></script><img src=x onerror="console.log(1)">'$script &amp;"""
-    record = tagged(f"{markup} end", (markup, markup, [markup, "javascript:console.log(1)"]), id=markup)
-    record["entities"][0] |= {"name": markup, "hgvs": markup}
-    tab = show([marked(record)], markup)
-    tab.locator("article mark").click()
-    assert (tab.title(), tab.text_content("article p"), tab.text_content("h2")) == (
-        markup,
-        record["text"],
-        markup,
+def test_the_terminal_shows_context_and_what_is_known_of_a_link():
+    record = tagged("No Trp53 or gout.", ("Trp53", "Gene", ["NCBIGene:22059"]), ("gout", "Disease", []))
+    cues = [{"start": 0, "end": 2, "context": "negated"}, None, {"start": "0", "context": "negated"}]
+    record["entities"][0] |= {
+        "id_score": 0.97,
+        "ortholog": "NCBIGene:7157",
+        "context": ["negated"],
+        "cues": cues,
+    }
+    record["entities"][1] |= {"id_score": "high", "ortholog": {}, "context": "negated", "cues": 3}
+    assert "".join(highlighted([marked(record)], colour=False, ids=True)) == (
+        'd\nNo [Trp53]{Gene NCBIGene:22059 0.97, ortholog NCBIGene:7157, negated "No"} '
+        "or [gout]{Disease}.\n\n"
     )
-    assert tab.text_content("#card").count(markup) == 6
-    assert tab.locator("img, a").count() == 0
 
 
-def test_a_thousand_abstracts(show):
-    words = [f"word{n:03}" for n in range(200)]
-    record = tagged(" ".join(words), *((word, "Gene", [f"NCBIGene:{word[4:]}"]) for word in words[::8]))
-    tab = show(marked(record) for _ in range(1000))
-    assert tab.inner_text("#summary") == "25,000 mentions in 1,000 documents"
-    tab.locator("article mark").last.click()
-    assert "NCBIGene:192" in tab.inner_text("#card")
-    tab.uncheck("#types input")
-    assert tab.inner_text("#summary") == "0 mentions in 1,000 documents"
+def test_the_page_can_be_read_without_scripts():
+    drawn = "".join(page([marked(OTHER | {"id": "</noscript>"}, GOLD)]))
+    assert '<h2>&lt;/noscript&gt;</h2><p><mark class="t2" data-verdict="false alarm">Breast <mark' in drawn

@@ -31,7 +31,8 @@ def view(
         Literal["exact", "boundary", "overlap"], typer.Option(help="With --gold, what is right, as in score.")
     ] = "exact",
     show_ids: Annotated[
-        bool, typer.Option("--show-ids", help="In the terminal, put each mention's IDs after its type.")
+        bool,
+        typer.Option("--show-ids", help="In the terminal, add each mention's IDs, id_score and ortholog."),
     ] = False,
     color: Annotated[
         Literal["auto", "always", "never"],
@@ -41,7 +42,7 @@ def view(
     *,
     reading: ReadOptions,
 ) -> None:
-    """Show mentions in their text, in the terminal or as a web page.
+    """Show mentions in their text, in the terminal or as a web page on which to correct them.
 
     \b
     Examples:

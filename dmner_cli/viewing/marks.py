@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.records import BUNDLED_TYPES, Entity, Record
 from dmner_cli.scoring import Criteria, align
 
-Verdict = Literal["", "right", "missed", "false alarm", "not scored"]
+Verdict = Literal["", "right", "wrong ID", "no ID", "missed", "false alarm", "not scored"]
 
 
 class Mark(NamedTuple):
     entity: Entity
     verdict: Verdict = ""
+    gold: Entity | None = None
+    """The gold mention that it answers."""
 
     @property
     def type(self) -> str:
@@ -21,6 +24,8 @@ class Mark(NamedTuple):
 class Marked(NamedTuple):
     record: Record
     marks: list[Mark]
+    gold: Record | None = None
+    criteria: Criteria = Criteria()
 
 
 class Piece(NamedTuple):
@@ -33,23 +38,38 @@ class Piece(NamedTuple):
     """Whether this is the mark's own start or end, and not a cut."""
 
 
+def curies(entity: Entity) -> list[str]:
+    """The mention's IDs, as `score` compares them."""
+    return [as_curie(identifier, entity.get("type", "")) for identifier in entity.get("ids", ())]
+
+
+def _link_verdict(gold: Entity, entity: Entity) -> Verdict:
+    """Of a mention whose span is right. One with no `ids` at all has not been through `match`."""
+    if not gold.get("ids") or "ids" not in entity:
+        return "right"
+    if not entity["ids"]:
+        return "no ID"
+    return "right" if curies(entity)[0] in curies(gold) else "wrong ID"
+
+
 def marked(record: Record, gold: Record | None = None, criteria: Criteria | None = None) -> Marked:
     """With `gold`, each mention gets the verdict that `score` gives it, and the misses join them."""
-    entities = record.get("entities", [])
+    entities, criteria = record.get("entities", []), criteria or Criteria()
     if gold is None:
         marks = [Mark(entity) for entity in entities]
     else:
-        right, missed, spurious = align(gold, record, criteria or Criteria())
-        verdicts: dict[int, Verdict] = {id(entity): "right" for _, entity in right}
-        verdicts.update((id(entity), "false alarm") for entity in spurious)
-        marks = [Mark(entity, verdicts.get(id(entity), "not scored")) for entity in entities]
+        right, missed, spurious = align(gold, record, criteria)
+        judged = {id(entity): Mark(entity, _link_verdict(answer, entity), answer) for answer, entity in right}
+        judged.update((id(entity), Mark(entity, "false alarm")) for entity in spurious)
+        marks = [judged.get(id(entity), Mark(entity, "not scored")) for entity in entities]
         marks += [Mark(entity, "missed") for entity in missed]
-    return Marked(record, sorted(marks, key=lambda mark: (mark.entity["start"], -mark.entity["end"])))
+    marks.sort(key=lambda mark: (mark.entity["start"], -mark.entity["end"]))
+    return Marked(record, marks, gold, criteria)
 
 
 def pieces(document: Marked) -> Iterator[Piece]:
     """The text, with marks that open and close in nested order, and a break where a passage starts."""
-    record, marks = document
+    record, marks = document.record, document.marks
     starts: dict[int, list[int]] = {}
     for number, mark in enumerate(marks):
         starts.setdefault(mark.entity["start"], []).append(number)

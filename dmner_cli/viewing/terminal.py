@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from dmner_cli.records import Entity, id_score
+from dmner_cli.text.contexts import contexts
 from dmner_cli.viewing.marks import Mark, Marked, Palette, pieces
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _RESET, _BOLD, _DIM = "\x1b[0m", "\x1b[1m", "\x1b[2m"
 # Black on a light ground reads in dark and light themes alike.
 _COLOURS = [f"\x1b[38;5;16;48;5;{ground}m" for ground in (153, 183, 216, 151, 229, 250, 218, 122, 180, 147)]
-_MISTAKES = {"missed": "\x1b[4m", "false alarm": "\x1b[9m"}
+_MISTAKES = {"missed": "\x1b[4m", "false alarm": "\x1b[9m", "wrong ID": "\x1b[3m", "no ID": "\x1b[3m"}
 
 
 def _inert(text: str) -> str:
@@ -17,10 +19,31 @@ def _inert(text: str) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def _label(mark: Mark, ids: bool) -> str:
-    words = [mark.type, *(mark.entity.get("ids", ()) if ids else ())]
-    label = " ".join(words) + (f", {mark.verdict.upper()}" if mark.verdict in _MISTAKES else "")
-    return _inert(" ".join(label.split()))
+def _cues(entity: Entity, context: str, text: str) -> list[str]:
+    """The words that gave the mention a context. The key may be another tagger's, and hold anything."""
+    cues = dict(entity).get("cues")
+    return [
+        f'"{text[cue["start"] : cue["end"]]}"'
+        for cue in (cues if isinstance(cues, list) else ())
+        if isinstance(cue, dict)
+        and cue.get("context") == context
+        and type(cue.get("start")) is type(cue.get("end")) is int
+    ]
+
+
+def _label(mark: Mark, text: str, ids: bool) -> str:
+    entity, parts = mark.entity, [mark.type]
+    if ids:
+        parts[0] = " ".join([mark.type, *entity.get("ids", ())])
+        if (sureness := id_score(entity)) is not None:
+            parts[0] += f" {sureness:.2f}"
+        if isinstance(ortholog := entity.get("ortholog"), str):
+            parts.append(f"ortholog {ortholog}")
+    parts += [" ".join([context, *_cues(entity, context, text)]) for context in contexts(entity)]
+    if mark.verdict in _MISTAKES:
+        answer = f": gold {' '.join(mark.gold['ids'])}" if mark.gold else ""
+        parts.append(mark.verdict.upper() + answer)
+    return _inert(" ".join(", ".join(parts).split()))
 
 
 def _body(document: Marked, palette: Palette | None, ids: bool) -> str:
@@ -41,7 +64,7 @@ def _body(document: Marked, palette: Palette | None, ids: bool) -> str:
                 sign = "["
             else:
                 styles.pop()
-                sign = f"]{{{_label(mark, ids)}}}"
+                sign = f"]{{{_label(mark, document.record['text'], ids)}}}"
             if piece.edge:
                 drawn.append(_DIM + sign + _RESET if palette else sign)
     return "".join(drawn).rstrip()
