@@ -13,7 +13,8 @@ demo: .venv/base
 test: .venv/dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-lint: .venv/dev
+lint: .venv/dev node_modules/installed
+	node_modules/.bin/biome ci --error-on-warnings
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy dmner dmner_cli
@@ -40,6 +41,10 @@ models: .venv/dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+node_modules/installed: package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
+	touch $@
 
 # OGER is only measured, so its dependencies stay out of ours.
 build/oger/installed:
