@@ -101,6 +101,7 @@ def test_concurrent_requests_do_not_change_one_another(server, piped):
         ("/annotate", b'{"text": "a"}\n{"text": 3}', JSONL, 400, "the body, line 2"),
         ("/annotate", b"caf\xe9", "text/plain", 400, "not UTF-8"),
         ("/annotate", b"a", "text/plain; charset=klingon", 400, "no text encoding"),
+        ("/annotate", b"a", "text/plain; charset=undefined", 400, "no text encoding"),
         ("/annotate", b"%PDF-1.4", "application/octet-stream", 400, "PDF"),
         ("/annotate", b"\x1f\x8b\x08", "application/octet-stream", 400, "gzip"),
         ("/annotate", b"PK\x03\x04", "application/octet-stream", 415, "not unpacked"),

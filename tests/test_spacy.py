@@ -54,7 +54,7 @@ def test_mentions_become_spans_also_where_they_cut_a_token(nlp, expected):
     assert [ent.kb_id_ for ent in docs[0].ents] == ["LAB:1", "LAB:2"]
     assert docs[2].ents[-1]._.dmner["context"] == ["negated"]
     assert len(docs[2]) > len(nlp.make_doc(TEXTS[2]))
-    assert [sentence.text.split()[0] for sentence in docs[2].sents] == ["We", "Gout"]
+    assert [sentence[0].text for sentence in docs[2].sents] == ["We", "Gout", "\n"]
 
 
 def test_what_other_components_found_survives_the_cut(nlp):

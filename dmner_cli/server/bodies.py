@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import math
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -45,8 +46,17 @@ def too_large(limits: Limits) -> Refusal:
     return Refusal(413, f"the body is past the limit of {limits.megabytes} MB; send it in parts")
 
 
-def _no_constant(name: str) -> None:
-    raise ValueError(f"JSON has no {name}")
+def _check_charset(name: str | None) -> None:
+    try:
+        check_encoding("the charset", name)
+    except ValueError:  # Python has a codec called "undefined", which always fails.
+        raise BadRecord(f"the charset {quoted(name)} is no text encoding; try utf-8") from None
+
+
+def _finite(written: str) -> float:
+    if not math.isfinite(number := float(written)):
+        raise ValueError(f"{written[:20]} is no finite number")
+    return number
 
 
 @dataclass
@@ -65,7 +75,7 @@ class Body:
         if self.format and self.format not in FORMATS:
             raise Refusal(400, f"from={quoted(self.format)} is not known; choose from {', '.join(FORMATS)}")
         try:
-            check_encoding("the charset", self.charset)
+            _check_charset(self.charset)
             self._unzip()
             found, shape = self._read(names)
             records = list(islice(found, self.limits.records + 1))
@@ -120,7 +130,7 @@ class Body:
 
     def _json(self) -> Any:
         try:
-            return json.loads(self._text(), parse_constant=_no_constant)
+            return json.loads(self._text(), parse_constant=_finite, parse_float=_finite)
         except (ValueError, RecursionError) as error:
             raise BadRecord(
                 f'broken JSON ({first_line(error)}); send {{"text": "..."}}, or many lines as {JSONL}'

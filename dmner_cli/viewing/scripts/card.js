@@ -95,7 +95,7 @@ export function updateCard() {
   const [card, mention] = [byId("card"), currentMention()];
   const focused = card.contains(document.activeElement) && document.activeElement;
   card.hidden = !mention;
-  if (!mention) return;
+  if (!mention) return focused && byId("documents").focus({ preventScroll: true });
   const { entity, change, deleted } = mention;
   const isMiss = mention.verdict === "missed";
   byId("facts").replaceChildren(...factsOf(mention));
