@@ -126,6 +126,14 @@ def test_prose_and_lists_stay_lines(read, prose, caplog):
     assert not caplog.text
 
 
+def test_pmids_that_a_spreadsheet_has_formatted(read, caplog):
+    shown = ["31,452,104", "31.452.104", "3.1452104E+07", "31452104.0", "3.15E+07"]
+    table = "PMID;title\n" + "".join(f"{pmid};Gout\n" for pmid in shown)
+    assert [record["id"] for record in read(table, "t.csv")] == ["31452104"] * 4 + shown[-1:]
+    assert "PMIDs rounded" in caplog.text
+    assert [record["id"] for record in read(table.replace("PMID", "id"), "t.csv")][:3] == shown[:3]
+
+
 def test_a_row_is_not_taken_for_a_better_header(read):
     table = 'doc,kind,text\n1,title,Abstract\n2,body,"We read\nid,text,title,abstract,more\nand so on"\n'
     assert len(read(table, "t.csv")) == 2

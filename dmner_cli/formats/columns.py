@@ -35,6 +35,8 @@ _TAGGED_TEXTS = {"ti": "title", "ab": "abstract"}
 _TAGGED_IDS = ("pm", "di", "ut")
 # pandas writes a column of PMIDs as floats once one is missing.
 _WHOLE_FLOAT = re.compile(r"(?<=^\d{7})\.0$|(?<=^\d{8})\.0$")
+_PMID_COLUMNS = ("pmid", "pubmedid", "pm")
+_FORMATTED = re.compile(r"\d{1,3}([,.'\s]\d{3})+|(\d+)\.0|(\d)(?:\.(\d+))?E\+(\d\d?)", re.IGNORECASE)
 _ABOUT_THE_PAPER = re.compile(
     "author|affiliation|address|citation|cited|reference|funding|keyword|mesh|copyright|rights|licen[cs]e"
     "|journal|source(title)?$|conference|publi(sher|cationtitle)|attachment|chemicals|tags$"
@@ -149,6 +151,18 @@ def _is_prose(cell: str) -> bool:
     return len(words) >= _PROSE_WORDS and 3 * sum(word[0].islower() for word in words) > len(words)
 
 
+def _identifier(source: Source, column: str, cell: str) -> str:
+    """A spreadsheet saves a PMID as it shows it: 31,452,104 or 3.1452104E+07."""
+    if not (number := _key(column) in _PMID_COLUMNS and _FORMATTED.fullmatch(cell)):
+        return _WHOLE_FLOAT.sub("", cell)
+    if not number[5]:
+        return number[2] or re.sub(r"\D", "", cell)
+    if len(decimals := number[4] or "") == int(number[5]):
+        return number[3] + decimals
+    source.oddities["PMIDs rounded as in 3.15E+07, which formatting their column as text prevents"] += 1
+    return cell
+
+
 def document(source: Source, layout: Layout, row: Sequence[str]) -> dict[str, Any]:
     cells = [cell.strip() for cell in row] + [""] * (len(layout.header) - len(row))
     for index in [index for index in layout.watched if _is_prose(cells[index])]:
@@ -160,9 +174,9 @@ def document(source: Source, layout: Layout, row: Sequence[str]) -> dict[str, An
             quoted(layout.header[index].strip()),
             " ".join(f"--text-column {quoted(layout.header[at].strip())}" for at in (*read, index)),
         )
-    identifier = next((_WHOLE_FLOAT.sub("", cells[index]) for index in layout.ids if cells[index]), None)
+    ids = (_identifier(source, layout.header[index], cells[index]) for index in layout.ids if cells[index])
     parts = [
         Part(kind, cells[index]) for index, kind in layout.texts if cells[index] not in ("", NO_ABSTRACT)
     ]
     source.oddities["rows with no text"] += not parts
-    return assembled(identifier, parts)
+    return assembled(next(ids, None), parts)
