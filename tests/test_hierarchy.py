@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import dmner
 from dmner_cli.errors import DmnerError
+from dmner_cli.formats import ReadOptions
 from dmner_cli.terminology.dictionaries import identity, index_sources, load_encoder, open_dictionary
 from dmner_cli.terminology.hierarchy import open_hierarchy
 from dmner_cli.terminology.index import Index
@@ -165,10 +166,20 @@ def test_imported_terms_keep_their_own_types(write, tmp_path, caplog):
         "HGNC": "Gene",
     }
     assert "--under XO:" in caplog.text and "--map-type HGNC=Disease" in caplog.text
+    mapped = SourceOptions(default_type="Disease", reading=ReadOptions(type_map={"HGNC": "Disease"}))
+    assert list(read_vocabulary(tmp_path / "a.obo", mapped))[-1].type == "Disease"
     write("a.obo", OBO.replace("\n", "\nontology: uberon\n", 1))
     assert {entry.type for entry in read_vocabulary(tmp_path / "a.obo", SourceOptions(default_type="A"))} == {
         "A"
     }
+
+
+def test_a_url_that_is_no_curie_is_no_type(write, tmp_path, caplog):
+    write("a.obo", "[Term]\nid: https://example.org/terms/17\nname: gout\n")
+    for given, kind in (None, "Other"), ("Disease", "Disease"):
+        (entry,) = read_vocabulary(tmp_path / "a.obo", SourceOptions(default_type=given))
+        assert (entry.id, entry.type) == ("https://example.org/terms/17", kind)
+    assert caplog.text.count("give --type") == 1
 
 
 @pytest.mark.parametrize("harm", ["cut", "shapeless", "deep"])

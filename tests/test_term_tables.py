@@ -1,4 +1,5 @@
 import logging
+import zipfile
 from datetime import datetime
 
 import pytest
@@ -99,7 +100,7 @@ def test_a_list_with_no_header_gets_no_warning(read, caplog):
     assert not caplog.text
 
 
-@pytest.mark.parametrize("start", ["urox\n", "Name\nurox\n"])
+@pytest.mark.parametrize("start", ["urox\n", "Name\nurox\n", "sep=,\nurox\n"])
 def test_a_single_column_keeps_the_commas_in_its_names(read, start):
     listed = ["N,N-diethylurea", "3',5'-cyclic AMP", "1,2,3-triazole", "Leukemia, Myeloid", "46,XX male"]
     entries = read(start + "\n".join(listed), default_type="Chemical")
@@ -163,3 +164,16 @@ def test_index_takes_the_flags_and_says_what_it_read(tmp_path):
         "1 entry without an ID; no hierarchy\n"
     )
     assert next(Index(tmp_path / "a.idx").entries()) == Entry("urox", "Chemical", "L:1")
+
+
+def test_a_stray_quotation_mark_is_named_once(read, caplog):
+    table = 'name\ttype\n"urox\tChemical\ngout\tDisease\npain"\tDisease\n'
+    assert len(read(table, "a.tsv")) == 1 and caplog.text.count("line 2: a quoted cell takes in") == 1
+    assert len(read(table.replace('"', ""), "a.tsv")) == 3
+
+
+def test_a_workbook_that_unpacks_to_a_huge_size_is_refused(tmp_path):
+    with zipfile.ZipFile(save(tmp_path / "a.xlsx", List=[["gout"]]), "a", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/padding.xml", bytes(120_000_000))
+    with pytest.raises(DmnerError, match="save each sheet as CSV"):
+        next(read_vocabulary(tmp_path / "a.xlsx", SourceOptions()))

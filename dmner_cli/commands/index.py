@@ -124,6 +124,9 @@ def index(
         raise UsageError("say where to write the index, as in -o my.idx")
     if info:
         names = [str(output)] if output else sources or ["default"]
+        opened = (
+            (name, open_dictionary(name, reading.type_map, reading.dictionary_encoding)) for name in names
+        )
         write_records(
-            open_dictionary(name, reading.type_map, reading.dictionary_encoding).info() for name in names
+            each.info() | {"hierarchy": name == "default" or bool(each.links)} for name, each in opened
         )

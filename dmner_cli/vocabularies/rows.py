@@ -1,14 +1,18 @@
 """A vocabulary's lines and rows, each with its number, and the entries that a row gives."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 
 from dmner_cli.errors import BadRecord
-from dmner_cli.formats.cells import cut_row
+from dmner_cli.formats.cells import Lines, cut_row, swallows_rows
 from dmner_cli.formats.source import Source
 from dmner_cli.records import Entry
 
+log = logging.getLogger(__name__)
+
 Row = tuple[int, list[str]]
+_STRAY_QUOTE = "a quoted cell takes in lines that look like rows; if the quotation mark is stray, remove it"
 AGAIN = "if the file is cut short, download it again"
 
 
@@ -23,14 +27,23 @@ def checked_lines(source: Source) -> Iterator[tuple[int, str]]:
         yield number, line
 
 
+def row_cells(source: Source, number: int, line: str, lines: Lines, delimiter: str) -> list[str]:
+    """The cells of the row that starts with this line. A quoted cell may take further `lines`."""
+    raw, cells = cut_row(line, lines, delimiter)
+    if isinstance(cells, str):
+        raise source.fault(cells, number)
+    # The first rows are cut twice, to find the header.
+    if swallows_rows(raw, cells, delimiter) and not source.oddities[_STRAY_QUOTE]:
+        source.oddities[_STRAY_QUOTE] += 1
+        log.warning("%s, line %d: %s", source.name, number, _STRAY_QUOTE)
+    return cells
+
+
 def split_rows(source: Source, lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
     """The cells of each row that is not blank, unquoted and trimmed."""
     lines = iter(lines)
     for number, line in lines:
-        _, cells = cut_row(line, lines, delimiter)
-        if isinstance(cells, str):
-            raise source.fault(cells, number)
-        if any(cells := [cell.strip() for cell in cells]):
+        if any(cells := [cell.strip() for cell in row_cells(source, number, line, lines, delimiter)]):
             yield number, cells
 
 

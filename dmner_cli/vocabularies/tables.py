@@ -10,7 +10,7 @@ from unicodedata import normalize
 
 import orjson
 
-from dmner_cli.formats.cells import Lines, cut_row
+from dmner_cli.formats.cells import Lines
 from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.formats.source import Source
 from dmner_cli.formats.workbook import sheets
@@ -32,7 +32,7 @@ from dmner_cli.vocabularies.columns import (
 )
 from dmner_cli.vocabularies.links import Link
 from dmner_cli.vocabularies.options import SourceOptions
-from dmner_cli.vocabularies.rows import Row, checked_lines, concept, listed, lone_cell, split_rows
+from dmner_cli.vocabularies.rows import Row, checked_lines, concept, listed, lone_cell, row_cells, split_rows
 
 log = logging.getLogger(__name__)
 
@@ -143,9 +143,7 @@ def _rows_of_names(source: Source, lines: Lines, is_list: bool, options: SourceO
     """A CSV file whose first column may have been typed, not exported, and so has no quotation marks."""
     for number, line in lines:
         if '"' in line:
-            _, cells = cut_row(line, lines, ",")
-            if isinstance(cells, str):
-                raise source.fault(cells, number)
+            cells = row_cells(source, number, line, lines, ",")
         else:
             name = found[0] if (found := _FIRST_CELL.match(line)) else ""
             cells = [name, *line[len(name) :].split(",")[1:]]
@@ -269,4 +267,6 @@ def read_workbook(source: Source, options: SourceOptions) -> Iterator[Entry | Li
 
 
 def _is_comment(line: str) -> bool:
+    if len(line) == 5 and line.startswith("sep="):  # A hint for Excel.
+        return True
     return line.startswith("#") and not field_of(re.split("[\t,;]", line)[0])
