@@ -21,14 +21,14 @@ _PAST_HISTORY = "{past|past medical|medical|past surgical|surgical|previous|prio
 _LISTS = """{of|includes|included|including|significant for|notable for|remarkable for|positive for|
     for|consists of}"""
 _RESPONDED = """{respond|responded|responding|responsive|improved|improving|resolve|resolved|
-        resolving|relieved|
-    controlled|changed|worsened|worse|better|helped|subsided|healed|progressed|tolerate|tolerated|tolerating|
+    resolving|relieved|controlled|changed|worsened|worse|better|helped|subsided|healed|progressed|
+        tolerate|tolerated|tolerating|
     stop|stopped|discontinue|discontinued|miss|missed|recover|recovered|cured}"""
 _STUDY = "{study|studies|report|reports|work|research|findings|results|data|trials|analysis|experiments}"
 
 RELATIVES = words(
     """mother father mom mum dad parent brother sister sibling son daughter aunt uncle niece nephew cousin
-    grandmother grandfather grandparent grandma grandpa grandson granddaughter twin wife husband spouse"""
+    grandmother grandfather grandparent grandma grandpa grandson granddaughter wife husband spouse"""
 )
 SEVERAL_RELATIVES = words(
     """parents brothers sisters siblings sons daughters aunts uncles nieces nephews cousins grandparents
@@ -56,14 +56,13 @@ CUES: dict[tuple[str, str], str] = {
         {negative|neg|-ve|unremarkable|unrevealing} for, clear of, nil, {rules|ruling} out, ruled out for
         {excludes|refuses|declines}, {argue|argues|argued|evidence} against, rather than, instead of
         {tests|tested|came back|returned} negative for
-        {unrelated|unlinked} to, inconsistent with, {resolution|disappearance} of, independent of
+        {unrelated|unlinked} to, inconsistent with, independent of
         no {|significant} {difference|differences} in, ineffective {in|for|against}
         no {|significant} {increase|decrease|reduction|change} in {|the} {risk|incidence|rate|rates|odds}""",
     ("negated", "either"): f"""
-        {_NOT} {_PRESENT}, absent, denied, refused, undetectable, undetected, ruled out, excluded
-        resolved""",
+        {_NOT} {_PRESENT}, absent, denied, refused, undetectable, undetected, ruled out, excluded""",
     ("negated", "backward"): """
-        negative, neg, -ve, nonreactive, non reactive, {is|are|was|were} lacking, disappeared, gone
+        negative, neg, -ve, nonreactive, non reactive, {is|are|was|were} lacking
         {tests|tested|came back|returned} negative""",
     ("negated", "rest"): "no {change|changes} in",
     ("negated", "statement"): """
@@ -131,11 +130,15 @@ CUES: dict[tuple[str, str], str] = {
         {{has|have}} had {{prior|previous}}
         {{comorbidities|medical problems|his risk factors|her risk factors}} {{include|includes|including}}
         {_HISTORY} {{in the past|is that}} of, quit, {{prior|previous}} {{admission|admissions|surgery}} for
-        status post, s/p, {{a|medical}} background of, {{survivor|survivors}} of, recovered from
+        {{resolution|disappearance}} of, status post, s/p, {{a|medical}} background of
+        {{survivor|survivors}} of, recovered from
         {{previous|prior|past|earlier}} {{episode|episodes|bout|bouts|diagnosis|treatment|use|exposure}}""",
     ("historical", "verb"): """
         {previously|formerly} {had|took|received|on|treated|diagnosed|suffered|underwent|taken|experienced}
         {he|she|i|patient|who} {used to|previously used}, once had""",
+    # What has resolved did happen, so it must not be lost with the denials.
+    ("historical", "either"): "resolved",
+    ("historical", "backward"): "disappeared, subsided, {is|are|was|were} gone",
     ("historical", "next"): "prior, previous, former, remote, past, old, healed, ex",
     ("historical", "previous"): "survivor, survivors, history",
     ("historical", "near"): """

@@ -220,7 +220,7 @@ class Statement:
         for at in range(start, stop):
             word, before = words[at], words[at - 1]
             if word == MENTION:
-                if not aside and not (denies and self._is_presumed(at)):
+                if not aside and not (context not in ("historical", "family") and self._is_presumed(at)):
                     found.append(at)
             elif at in self.partner:
                 if self.partner[at] > at:
@@ -248,7 +248,9 @@ class Statement:
             elif word in ("taking", "receiving", "using", "causing", "requiring") and found:
                 aside = True
             elif word in PREPOSITIONS and not self.is_joined(at) and words[at + 1] != NUMBER:
-                if not denies:
+                if context == "hypothetical" and found:
+                    aside = True
+                elif not denies:
                     aside = aside or (word in _PRESENT_AGAIN and bool(found) and not before.endswith("ed"))
                 elif linking and word in ("between", "on", "with"):
                     linking = not found

@@ -77,7 +77,7 @@ PEOPLE = words(
     volunteers users carriers mice rats animals"""
 )
 POPULATIONS = PEOPLE | words("group groups arm arms cohort cohorts cells cell samples model models")
-THE_PATIENT = words("he she patient pt proband i you")
+THE_PATIENT = words("he she patient pt proband infant baby child i you")
 MODIFYING = words(
     "induced treated mediated related associated dependent stimulated infected exposed resistant"
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dmner_cli.context.bundled import NO_ANSWERS, NOT_OPPOSITES
+from dmner_cli.context.bundled import NO_ANSWERS, NOT_OPPOSITES, RELATIVES
 from dmner_cli.context.clauses import REACH, Statement
 from dmner_cli.context.english import ANY_VERB, MENTION, NUMBER, YEAR, is_adverb, words
 from dmner_cli.context.scopes import REACHES
@@ -48,6 +48,10 @@ def _is_lookalike(statement: Statement, at: int) -> bool:
         return not {MENTION, NUMBER} & set(statement.words[max(at - 3, 0) : at]) or statement.words[
             at - 1
         ] in (",", "and")
+    if word in ("ve", "ve for"):
+        return statement.text[statement.tokens[at].start - 1] != "-"
+    if word in RELATIVES and written.isupper():
+        return not statement.written(at + 1).isupper() and following not in (":", "-", "")
     if word in ("negative", "neg"):
         return statement.starts_object(at + 1) and statement.word(at + 2) not in _TESTS
     return statement.is_joined(at) and statement.words[at - 1] != MENTION and " " not in word
