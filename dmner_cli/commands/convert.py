@@ -38,6 +38,9 @@ def convert(
     unique: Annotated[
         bool, typer.Option("--unique", help="In a table, a row for each document and concept, with a count.")
     ] = False,
+    relations: Annotated[
+        bool, typer.Option("--relations", help="In a table, a row for each relation.")
+    ] = False,
     field: Annotated[
         list[str] | None,
         typer.Option(metavar="A,B", help="In a table, add these fields of each record, such as year."),
@@ -45,7 +48,7 @@ def convert(
     *,
     reading: ReadOptions,
 ) -> None:
-    """Write documents and their mentions in another format.
+    """Write documents with their mentions and relations in another format.
 
     A warning counts whatever the format cannot hold.
 
@@ -54,6 +57,7 @@ def convert(
       dmner convert out.jsonl --to pubtator
       dmner convert out.jsonl --unique -o concepts.xlsx
       dmner convert out.jsonl --field year --to tsv
+      dmner convert out.jsonl --relations -o relations.xlsx
     """
     from dmner_cli.formats.writing import encoded, format_for, save
 
@@ -62,10 +66,10 @@ def convert(
     to = to.lower() if to else format_for(output)
     if to == "xlsx" and not output and sys.stdout.isatty():
         raise UsageError("xlsx is not for a terminal; name a file with -o")
-    reading = replace(reading, stamp_types=to == "jsonl", report_relations=True)
+    reading = replace(reading, stamp_types=to == "jsonl", relations=True)
     records = with_progress(read_records(files, reading))
     fields = [name for given in field or () for name in comma_list(given) or ()]
     if output:
-        save(records, output, to, unique=unique, fields=fields)
+        save(records, output, to, unique=unique, fields=fields, relations=relations)
     else:
-        write_output(encoded(records, to, unique=unique, fields=fields))
+        write_output(encoded(records, to, unique=unique, fields=fields, relations=relations))

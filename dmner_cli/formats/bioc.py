@@ -1,22 +1,25 @@
 """BioC documents, as its JSON has them. The XML reader and writer go through the same shape."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, product
 from typing import Any
 
 import orjson
 
 from dmner_cli.errors import BadRecord
 from dmner_cli.formats import json_stream
-from dmner_cli.formats.identifiers import identifier_field, identifier_fields
+from dmner_cli.formats.identifiers import as_curie, identifier_field, identifier_fields
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
+from dmner_cli.formats.relations import CorpusEnds, evidence_span, relations_of, written_notes
 from dmner_cli.formats.source import DISCONTINUOUS, MISQUOTED, Draft, Source
-from dmner_cli.records import Entity, Record
+from dmner_cli.records import BUNDLED_TYPES, Entity, Record, Relation, canonical_type
 from dmner_cli.text.passages import stretches
 from dmner_cli.validation import MAX_CHARACTERS, TOO_LONG, check_offsets
 
 _ID_KEY = re.compile(r"(.*[ _])?identifier|mesh|cui|omim|(concept|db|entity)[ _]?id|ncbi ?(gene|taxonomy)")
+_END_KEYS = ("entity1", "entity2"), ("role1", "role2"), ("chemical", "disease")
 _INFONS = {
     "score": float,
     "name": str,
@@ -72,7 +75,36 @@ def _identifier(document: dict[str, Any]) -> Any:
     return own
 
 
-def parse(source: Source, document: dict[str, Any]) -> dict[str, Any]:
+def _relation(node: dict[str, Any], ends: CorpusEnds, linked: dict[str, list[str]]) -> list[Relation]:
+    """BioRED, BC5CDR and PubTator 3 name the two concepts in infons. Others point to two annotations."""
+    infons = _infons(node)
+    kind = infons.get("type") or infons.get("relation")
+    given = {key.lower(): value for key, value in (node.get("infons") or {}).items()}
+    pairs: Iterable[Sequence[str]] = ()
+    if keys := next((keys for keys in _END_KEYS if all(given.get(key) for key in keys)), None):
+        pairs = [[_end(given[key]) for key in keys]]
+    elif len(nodes := node.get("nodes") or ()) == 2:
+        pairs = product(*(linked.get(str(each.get("refid")), ()) for each in nodes))
+    notes = infons.get("novel", ""), infons.get("score", "")
+    found = [ends.relation(kind, pair, notes) for pair in pairs if kind and all(pair)]
+    if span := re.fullmatch(r"(\d{1,9})-(\d{1,9})", infons.get("evidence", "")):
+        for relation in found:
+            relation["evidence"] = {"start": int(span[1]), "end": int(span[2])}
+    return found
+
+
+def _end(value: Any) -> str:
+    """PubTator 3 describes an end by an object in JSON, and by "Gene|672" in XML."""
+    if isinstance(value, dict):
+        kind, identifier = str(value.get("type")), str(value.get("identifier") or "")
+    else:
+        kind, _, identifier = str(value).partition("|")
+        if canonical_type(kind) not in BUNDLED_TYPES:
+            return str(value)
+    return as_curie(identifier, kind)
+
+
+def parse(source: Source, document: dict[str, Any], relations: bool = False) -> dict[str, Any]:
     """Lay each passage at its offset, with spaces between, and move one that would overlap the last."""
     pieces: list[str] = []
     size = 0
@@ -100,20 +132,27 @@ def parse(source: Source, document: dict[str, Any]) -> dict[str, Any]:
                 {"start": start, "end": size} | {key: name for key, name in named.items() if name}
             )
     text = "".join(pieces)
-    source.relations += sum(len(unit.get("relations") or ()) for unit, _, _ in annotated)
-    entities = [
-        _entity(source, annotation, text, shift, origin)
+    named_entities = [
+        (str(annotation.get("id")), _entity(source, annotation, text, shift, origin))
         for unit, shift, origin in annotated
         for annotation in unit.get("annotations") or ()
         # BC5CDR repeats each part of "breast and ovarian cancer", which its PubTator copy does not.
         if annotation.get("locations") and _infons(annotation).get("compositerole") != "IndividualMention"
     ]
-    return {"id": _identifier(document), "text": text, "passages": passages, "entities": entities}
+    entities = [entity for _, entity in named_entities]
+    record = {"id": _identifier(document), "text": text, "passages": passages, "entities": entities}
+    if relations and (nodes := [node for unit, _, _ in annotated for node in unit.get("relations") or ()]):
+        ends, linked = CorpusEnds(entities), {name: entity["ids"] for name, entity in named_entities}
+        found = [_relation(node, ends, linked) if isinstance(node, dict) else [] for node in nodes]
+        source.relations += found.count([])
+        if any(found):
+            record["relations"] = list(chain.from_iterable(found))
+    return record
 
 
-def parse_checked(source: Source, document: Any) -> dict[str, Any]:
+def parse_checked(source: Source, document: Any, options: ReadOptions) -> dict[str, Any]:
     with json_stream.shaped_like("a BioC document, with passages that have an offset and text"):
-        return parse(source, document)
+        return parse(source, document, options.relations)
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
@@ -123,7 +162,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     steps = ["item"] * start.lstrip().startswith("[")
     if found and found[1] != "passages":
         steps += [found[1], "item"]
-    return json_stream.drafts(source, ".".join(steps), lambda document: parse_checked(source, document))
+    return json_stream.drafts(
+        source, ".".join(steps), lambda document: parse_checked(source, document, options)
+    )
 
 
 def _annotation(number: int, entity: Entity, losses: Losses) -> dict[str, Any]:
@@ -141,8 +182,17 @@ def _annotation(number: int, entity: Entity, losses: Losses) -> dict[str, Any]:
     }
 
 
+def _relation_nodes(record: Record, losses: Losses) -> Iterator[dict[str, Any]]:
+    for number, relation in enumerate(relations_of(record, losses)):
+        infons = {"type": relation["type"], "entity1": relation["ids"][0], "entity2": relation["ids"][1]}
+        if span := evidence_span(relation, record["text"]):
+            infons["evidence"] = f"{span[0]}-{span[1]}"
+        notes = written_notes(relation, losses, ["evidence"] if span else [])
+        yield {"id": f"R{number}", "infons": infons | notes, "nodes": []}
+
+
 def as_document(record: Record, losses: Losses) -> dict[str, Any]:
-    count_fields(record, losses, ("id", "passages"), ("ids", "xrefs", *_INFONS))
+    count_fields(record, losses, ("id", "passages", "relations"), ("ids", "xrefs", *_INFONS))
     text, entities = record["text"], record.get("entities", [])
     named: dict[tuple[int, int], Any] = {(p["start"], p["end"]): p for p in record.get("passages", ())}
     passages, placed, start = [], 0, 0
@@ -168,7 +218,8 @@ def as_document(record: Record, losses: Losses) -> dict[str, Any]:
         else:
             losses["line breaks between passages"] += text[start:end].count("\n")
         placed, start = after, end
-    return {"id": record["id"], "infons": {}, "passages": passages, "annotations": [], "relations": []}
+    relations = list(_relation_nodes(record, losses))
+    return {"id": record["id"], "infons": {}, "passages": passages, "annotations": [], "relations": relations}
 
 
 def write(records: Iterable[Record], losses: Losses) -> Iterator[bytes]:

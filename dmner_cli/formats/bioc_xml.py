@@ -19,13 +19,13 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def _as_json(element: Element) -> dict[str, Any]:
-    node: dict[str, Any] = {"infons": {}}
+    node: dict[str, Any] = {"infons": {}, "id": None if tag_of(element) == "document" else element.get("id")}
     for child in element:
         tag = tag_of(child)
         if tag in _LISTS:
             node.setdefault(f"{tag}s", []).append(_as_json(child))
-        elif tag == "location":
-            node.setdefault("locations", []).append(dict(child.items()))
+        elif tag in ("location", "node"):
+            node.setdefault(f"{tag}s", []).append(dict(child.items()))
         elif tag == "infon":
             node["infons"][child.get("key", "")] = child.text
         elif tag in ("id", "offset", "text"):
@@ -38,7 +38,9 @@ def _as_json(element: Element) -> dict[str, Any]:
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     for line, document in elements(source, ["document"], roots=["collection"]):
         yield draft(
-            line, document, lambda node: bioc.parse_checked(source, {"passages": []} | _as_json(node))
+            line,
+            document,
+            lambda node: bioc.parse_checked(source, {"passages": []} | _as_json(node), options),
         )
 
 
@@ -64,6 +66,10 @@ def _as_xml(document: dict[str, Any], losses: Losses) -> Element:
                 add(inner, "infon", value, key=key)
             add(inner, "location", **annotation["locations"][0])
             add(inner, "text", annotation["text"])
+    for relation in document["relations"]:
+        outer = add(root, "relation", id=relation["id"])
+        for key, value in relation["infons"].items():
+            add(outer, "infon", value, key=key)
     return root
 
 

@@ -73,5 +73,5 @@ class ReadOptions:
     """In CoNLL, an I that continues no mention starts none."""
     may_be_ours: bool = False
     """The format and encoding are another file's, and do not apply if this one is a filter's output."""
-    report_relations: bool = False
-    """Warn of the relations in a corpus, for which a record has no place."""
+    relations: bool = False
+    """Read a corpus's relations. A step does not, so that no gold relation can reach a prediction."""

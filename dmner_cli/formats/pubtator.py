@@ -10,6 +10,7 @@ from dmner_cli.errors import BadRecord
 from dmner_cli.formats.identifiers import identifier_field, identifier_fields
 from dmner_cli.formats.losses import Losses, count_fields
 from dmner_cli.formats.options import ReadOptions
+from dmner_cli.formats.relations import CorpusEnds, relations_of, written_notes
 from dmner_cli.formats.source import MISQUOTED, Draft, Source
 from dmner_cli.records import Record
 from dmner_cli.validation import check_offsets, quoted
@@ -53,7 +54,7 @@ def _mention(source: Source, fields: list[str], text: str, number: int) -> dict[
     return entity | identifier_fields(";RS#:".join([field, *numbers]), type_name)
 
 
-def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
+def _parse(source: Source, options: ReadOptions, first: int, lines: list[str]) -> dict[str, Any]:
     heading = _TEXT_LINE.match(lines[0])
     if not heading:
         raise BadRecord(
@@ -62,6 +63,7 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
         )
     identifier = heading[1].strip()
     text, position, passages, entities = "", 0, [], []
+    stated = []
     for number, line in enumerate(lines, first):
         found, fields = _TEXT_LINE.match(line), line.split("\t")
         is_mention = len(fields) >= 4 and all(map(_OFFSET.fullmatch, fields[1:3]))
@@ -90,16 +92,22 @@ def _parse(source: Source, first: int, lines: list[str]) -> dict[str, Any]:
             entities.append(_mention(source, fields, text, number))
         elif is_note:
             source.oddities["lines of three columns, neither mention nor relation, which were left out"] += 1
+        elif fields[2].strip() and fields[3].strip():
+            stated.append(fields)
         else:
             source.relations += 1
-    return {"id": identifier, "text": text, "passages": passages, "entities": entities}
+    record = {"id": identifier, "text": text, "passages": passages, "entities": entities}
+    if options.relations and stated:
+        ends = CorpusEnds(entities)
+        return record | {"relations": [ends.relation(row[1], row[2:4], row[4:]) for row in stated]}
+    return record
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Draft]:
     heading = heading_lines(source.glance()) or 0
     for first, lines in source.blocks(_is_title):
         if first > heading:
-            yield Draft(first, "\n".join([*lines, ""]), partial(_parse, source, first, lines))
+            yield Draft(first, "\n".join([*lines, ""]), partial(_parse, source, options, first, lines))
 
 
 def _title_end(record: Record, text: str, losses: Losses) -> int:
@@ -118,7 +126,7 @@ def _title_end(record: Record, text: str, losses: Losses) -> int:
 
 def write(records: Iterable[Record], losses: Losses) -> Iterator[bytes]:
     for record in records:
-        count_fields(record, losses, ("id", "passages"), ("ids",))
+        count_fields(record, losses, ("id", "passages", "relations"), ("ids",))
         text, replaced = _BREAK.subn(" ", record["text"])
         losses["line breaks and tabs, written as spaces"] += replaced
         identifier = _BREAK.sub("_", record["id"].replace("|", "_"))
@@ -135,4 +143,10 @@ def write(records: Iterable[Record], losses: Losses) -> Iterator[bytes]:
                 identifier_field(entity, losses) or "-",
             ]
             lines.append("\t".join([identifier, *(_BREAK.sub(" ", str(cell)) for cell in cells)]))
+        for relation in relations_of(record, losses):
+            row = [relation["type"], *relation["ids"], *written_notes(relation, losses).values()]
+            if row[0][:1].isalpha():
+                lines.append("\t".join([identifier, *(_BREAK.sub(" ", cell) for cell in row)]))
+            else:
+                losses["relations whose type starts with no letter"] += 1
         yield "\n".join([*lines, "", ""]).encode()

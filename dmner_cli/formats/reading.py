@@ -159,7 +159,7 @@ def _parsed(source: Source, drafts: Iterator[Draft], options: ReadOptions, corpu
         if options.annotated_types is not None:
             record["annotated_types"] = list(declared)
         yield record
-    source.oddities["relations, which dmner leaves out"] = source.relations * options.report_relations
+    source.oddities["relations, which dmner leaves out"] = source.relations * options.relations
     for oddity, count in (+source.oddities).items():
         log.warning("%s: %s: %d", source.name, oddity, count)
     if skipped:

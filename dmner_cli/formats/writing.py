@@ -1,22 +1,19 @@
 """Records to any output format."""
 
 import gzip
-import logging
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from dmner_cli.errors import InputError, UsageError
-from dmner_cli.formats import brat, tables
-from dmner_cli.formats.losses import Losses
+from dmner_cli.formats import brat, relation_tables, tables
+from dmner_cli.formats.losses import Losses, report
 from dmner_cli.formats.options import READERS, TABLES, WRITERS
 from dmner_cli.records import Record, json_line
 from dmner_cli.storage import atomically
-
-log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
 
@@ -31,51 +28,58 @@ def format_for(path: Path | None) -> str:
     raise UsageError(f"the name {path} implies no format; add --to with one of {', '.join(WRITERS)}")
 
 
-def _check(to: str, unique: bool, fields: Sequence[str]) -> None:
-    if to not in WRITERS:
-        raise UsageError(f"--to {to} is no output format; choose from {', '.join(WRITERS)}")
-    if unique and to not in TABLES:
-        raise UsageError(f"--unique makes a table; add --to with one of {', '.join(TABLES)}")
-    if fields and to not in TABLES:
-        raise UsageError(f"--field adds a column to a table; add --to with one of {', '.join(TABLES)}")
+@dataclass(frozen=True)
+class Columns:
+    """What a table holds. Each field is a flag of `convert`."""
+
+    unique: bool = False
+    fields: Sequence[str] = ()
+    relations: bool = False
+
+    def check(self, to: str) -> None:
+        if to not in WRITERS:
+            raise UsageError(f"--to {to} is no output format; choose from {', '.join(WRITERS)}")
+        asked = {
+            "--unique makes a table": self.unique,
+            "--field adds a column to a table": self.fields,
+            "--relations makes a table (PubTator and BioC hold them without it)": self.relations,
+        }
+        if to not in TABLES and (flag := next(filter(asked.get, asked), None)):
+            raise UsageError(f"{flag}; add --to with one of {', '.join(TABLES)}")
+        if self.unique and self.relations:
+            raise UsageError("--unique and --relations make different tables; give one of them")
+
+    def rows(self, records: Iterable[Record], losses: Losses) -> Iterator[tables.Row]:
+        if self.relations:
+            return relation_tables.rows(records, losses, self.fields)
+        return tables.rows(records, self.unique, losses, self.fields)
 
 
-def _report(to: str, losses: Losses) -> None:
-    if +losses:
-        log.warning("%s cannot hold %s", to, ", ".join(f"{what} ({n})" for what, n in (+losses).items()))
-
-
-def _pieces(
-    records: Iterable[Record], to: str, unique: bool, fields: Sequence[str], losses: Losses
-) -> Iterator[bytes]:
+def _pieces(records: Iterable[Record], to: str, columns: Columns, losses: Losses) -> Iterator[bytes]:
     if to == "jsonl":
         yield from map(json_line, records)
-    elif to == "xlsx":
-        with tempfile.TemporaryDirectory() as folder:
-            tables.write_xlsx(
-                tables.rows(records, unique, losses, fields), book := Path(folder) / "book", losses
-            )
-            with book.open("rb") as file:
-                yield from iter(lambda: file.read(1 << 16), b"")
     elif to in TABLES:
-        yield from tables.write_delimited(
-            tables.rows(records, unique, losses, fields), ",\t"[to == "tsv"], losses
-        )
+        yield from tables.table_bytes(columns.rows(records, losses), to, losses)
     else:
         yield from import_module(f"dmner_cli.formats.{READERS[to].module}").write(records, losses)
 
 
 def encoded(
-    records: Iterable[Record], to: str, *, unique: bool = False, fields: Sequence[str] = ()
+    records: Iterable[Record],
+    to: str,
+    *,
+    unique: bool = False,
+    fields: Sequence[str] = (),
+    relations: bool = False,
 ) -> Iterator[bytes]:
     """The bytes of `records` in a format. After a bad record the earlier ones still make a whole file."""
-    _check(to, unique, fields)
+    (columns := Columns(unique, fields, relations)).check(to)
     if to == "brat":
         raise UsageError("brat keeps each document in two files; name a folder with -o")
     losses = Losses()
     readable = UntilFault(records)
-    yield from readable.then_fault(_pieces(readable, to, unique, fields, losses))
-    _report(to, losses)
+    yield from readable.then_fault(_pieces(readable, to, columns, losses))
+    report(to, losses)
 
 
 class UntilFault(Generic[_Item]):
@@ -112,16 +116,22 @@ def save_bytes(pieces: Iterable[bytes], path: Path) -> None:
 
 
 def save(
-    records: Iterable[Record], path: Path, to: str, *, unique: bool = False, fields: Sequence[str] = ()
+    records: Iterable[Record],
+    path: Path,
+    to: str,
+    *,
+    unique: bool = False,
+    fields: Sequence[str] = (),
+    relations: bool = False,
 ) -> None:
     """Write a file, or brat's folder, whole or not at all."""
-    _check(to, unique, fields)
+    Columns(unique, fields, relations).check(to)
     if to != "brat":
-        save_bytes(encoded(records, to, unique=unique, fields=fields), path)
+        save_bytes(encoded(records, to, unique=unique, fields=fields, relations=relations), path)
         return
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise UsageError(f"{path} is not an empty folder, and may hold somebody's work; name a new one")
     losses = Losses()
     with atomically(path) as draft:
         brat.write_folder(records, draft, losses)
-    _report(to, losses)
+    report(to, losses)
