@@ -64,20 +64,25 @@ def one_to_one(
 ) -> Alignment:
     """As many acceptable pairs of overlapping mentions as there can be. Both lists are in order."""
     starts = [entity["start"] for entity in predicted]
-    longest = max((entity["end"] - entity["start"] for entity in predicted), default=0)
     options = []
+    # The predictions that start before the gold mention in hand, and reach into it.
+    begun: list[int] = []
+    passed = 0
     for entity in gold:
-        near = range(bisect_left(starts, entity["start"] - longest), bisect_left(starts, entity["end"]))
-        fitting = [i for i in near if predicted[i]["end"] > entity["start"] and accepts(entity, predicted[i])]
+        inside = range(bisect_left(starts, entity["start"]), bisect_left(starts, entity["end"]))
+        begun = [i for i in (*begun, *range(passed, inside.start)) if predicted[i]["end"] > entity["start"]]
+        passed = inside.start
+        fitting = [i for i in (*begun, *inside) if accepts(entity, predicted[i])]
         options.append(sorted(fitting, key=lambda i: _unlikeness(entity, predicted[i])))
     owner: dict[int, int] = {}
     choice: dict[int, int] = {}
+    settled: set[int] = set()
     # The likest pairs go first, so that a tie in number is broken as a reader would break it.
     ranked = [
         (_unlikeness(gold[g], predicted[fitting[0]]), g) for g, fitting in enumerate(options) if fitting
     ]
     for _, g in sorted(ranked):
-        _augment(g, options, owner, choice)
+        _augment(g, options, owner, choice, settled)
     return Alignment(
         [(gold[g], predicted[p]) for g, p in sorted(choice.items())],
         [entity for g, entity in enumerate(gold) if g not in choice],
@@ -90,14 +95,19 @@ def _unlikeness(gold: Entity, predicted: Entity) -> tuple[int, bool]:
     return apart, not same_type(gold, predicted)
 
 
-def _augment(root: int, options: list[list[int]], owner: dict[int, int], choice: dict[int, int]) -> None:
-    """Find gold mention `root` a partner, moving others on to their next choices if need be."""
+def _augment(
+    root: int, options: list[list[int]], owner: dict[int, int], choice: dict[int, int], settled: set[int]
+) -> None:
+    """Find gold mention `root` a partner, moving others on to their next choices if need be.
+
+    The predictions that a failed search reached are `settled`: no later search can free one.
+    """
     reached_from: dict[int, int] = {}
     queue = deque([root])
     while queue:
         g = queue.popleft()
         for p in options[g]:
-            if p in reached_from:
+            if p in reached_from or p in settled:
                 continue
             reached_from[p] = g
             if p in owner:
@@ -110,6 +120,7 @@ def _augment(root: int, options: list[list[int]], owner: dict[int, int], choice:
                 given_up, choice[taker] = choice.get(taker), free
                 free = given_up
             return
+    settled.update(reached_from)
 
 
 def align(gold: Record, predicted: Record, criteria: Criteria) -> Alignment:

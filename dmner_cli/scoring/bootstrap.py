@@ -3,6 +3,7 @@
 import numpy as np
 
 from dmner_cli.scoring.counts import Counts, Scores
+from dmner_cli.scoring.relations import RelationScores
 
 LEVEL = 0.95
 _RATES = ("precision", "recall", "f1")
@@ -28,4 +29,6 @@ def intervals(scores: Scores, samples: int = 1000, seed: int = 0) -> list[dict[s
         rates = [tp[whole > 0] / whole[whole > 0] for whole in (tp + fp, tp + fn, tp + (fp + fn) / 2)]
         bounds = [np.quantile(rate, tails).tolist() if rate.size else None for rate in rates]
         found.append({f"{name}_ci": bound for name, bound in zip(_RATES, bounds, strict=True)})
+    if isinstance(scores, RelationScores):
+        found.insert(-1, intervals(scores.pairs, samples, seed)[-1])
     return found

@@ -111,6 +111,15 @@ def _merged(profiles: Counter[Profile], name: str) -> Counter[Profile]:
     return merged
 
 
+def totals(profiles: Counter[Profile], names: Iterable[str] = ()) -> dict[str, Counts]:
+    """The counts of each type, in order. The `names` have a row even with nothing to count."""
+    by_type = {name: Counts() for name in names}
+    for profile, documents in profiles.items():
+        for name, counts in profile:
+            by_type[name] = _total([by_type.get(name, Counts()), Counts(*(n * documents for n in counts))])
+    return dict(sorted(by_type.items()))
+
+
 def count(pairs: Iterable[tuple[Record, Record]], criteria: Criteria) -> Scores:
     profiles: Counter[Profile] = Counter()
     kinds: tuple[set[str], set[str]] = (set(), set())
@@ -127,12 +136,8 @@ def count(pairs: Iterable[tuple[Record, Record]], criteria: Criteria) -> Scores:
     if criteria.match == "boundary" and UNTYPED not in kinds[0] and len(named := names - {UNTYPED}) == 1:
         # With one type in play, an untyped false alarm is that type's, whose precision is otherwise perfect.
         profiles = _merged(profiles, named.pop())
-    by_type = {name: Counts() for name in criteria.types or ()}
-    for profile, documents in profiles.items():
-        for name, counts in profile:
-            by_type[name] = _total([by_type.get(name, Counts()), Counts(*(n * documents for n in counts))])
     caveat = _caveat(*kinds, criteria) if profiles else None
-    return Scores(criteria, profiles.total(), dict(sorted(by_type.items())), profiles, caveat)
+    return Scores(criteria, profiles.total(), totals(profiles, criteria.types or ()), profiles, caveat)
 
 
 def tally(

@@ -3,8 +3,9 @@
 import logging
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import zip_longest
+from typing import cast
 
 from dmner_cli.errors import DmnerError
 from dmner_cli.records import Record
@@ -53,6 +54,37 @@ def paired(
                 yield pair
             else:
                 waiting[side].setdefault(record["id"], deque()).append(record)
+    cause = "at the same position the texts differ" if numbered and all(waiting) else "by id"
+    _report(waiting, names, cause, skip_unpaired)
+
+
+def paired_with_table(
+    gold: Iterable[Record] | dict[str, Record],
+    predicted: Iterable[Record] | dict[str, Record],
+    *,
+    names: tuple[str, str] = ("the gold", "the predictions"),
+    skip_unpaired: bool = False,
+) -> Iterator[tuple[Record, Record]]:
+    """As `paired`, but a side may be a table of relations, by id. A document with none has no row there."""
+
+    def entry(table: dict[str, Record], name: str) -> Record:
+        return table.pop(name, None) or Record(id=name, text="")
+
+    if isinstance(gold, dict) and isinstance(predicted, dict):
+        yield from ((entry(gold, name), entry(predicted, name)) for name in gold | predicted)
+    elif isinstance(gold, dict):
+        yield from ((entry(gold, record["id"]), record) for record in cast(Iterable[Record], predicted))
+    elif isinstance(predicted, dict):
+        yield from ((record, entry(predicted, record["id"])) for record in gold)
+    else:
+        yield from paired(gold, predicted, names=names, skip_unpaired=skip_unpaired)
+    left = [{name: [name] for name in side} if isinstance(side, dict) else {} for side in (gold, predicted)]
+    _report(left, names, "by id", skip_unpaired)
+
+
+def _report(
+    waiting: Sequence[Mapping[str, Sized]], names: tuple[str, str], cause: str, skip_unpaired: bool
+) -> None:
     problems = [
         f"{(n := sum(map(len, left.values())))} document{'s' * (n > 1)} of {names[side]} "
         f"(first {next(iter(left))}) found no partner in {names[1 - side]}"
@@ -60,7 +92,6 @@ def paired(
         if left
     ]
     if problems and not skip_unpaired:
-        cause = "at the same position the texts differ" if numbered and all(waiting) else "by id"
         raise DmnerError(
             f"the documents do not pair up ({cause}): {', and '.join(problems)}; "
             "tag the gold file itself, or add --unpaired skip"
