@@ -4,11 +4,13 @@ import html
 import logging
 import os
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from dmner_cli import formats, scoring
+from dmner_cli.context.step import ContextTagger
+from dmner_cli.counting.options import CountOptions
 from dmner_cli.detection.sessions import Device
 from dmner_cli.detection.step import Detector
 from dmner_cli.hardware import usable_cores
@@ -25,6 +27,7 @@ from dmner_cli.pipeline import (
     listed,
 )
 from dmner_cli.records import Record, canonical_type
+from dmner_cli.relations.step import Relator
 from dmner_cli.scoring import Match, Scores
 
 log = logging.getLogger("dmner_cli")
@@ -37,17 +40,21 @@ def load(
     encoding: str | None = None,
     text_columns: Names = (),
     id_column: str | None = None,
+    tables: bool = False,
+    relations: bool = False,
     type_map: Mapping[str, str] | None = None,
     annotated_types: Names | None = None,
     on_error: OnError = "stop",
 ) -> list[Record]:
-    """Read the documents of one file or several, in any format that the commands read."""
+    """Read the documents of one file or several, with `relations` also an annotated corpus's relations."""
     check_choice("on_error", on_error, OnError)
     options = formats.ReadOptions(
         format=format,
         encoding=encoding,
         text_columns=listed(text_columns),
         id_column=id_column,
+        tables=tables,
+        relations=relations,
         type_map=type_map or {},
         annotated_types=None if annotated_types is None else listed(annotated_types),
         on_error=on_error,
@@ -56,11 +63,22 @@ def load(
     return list(formats.read_records(paths, options)) if paths else []
 
 
-def save(documents: Documents, path: File, *, to: str | None = None, unique: bool = False) -> None:
+def save(
+    documents: Documents,
+    path: File,
+    *,
+    to: str | None = None,
+    unique: bool = False,
+    fields: Names = (),
+    relations: bool = False,
+) -> None:
     """Write a file as `dmner convert -o` does, in the format `to` or the one that its name implies."""
     from dmner_cli.formats import writing
 
-    writing.save(as_records(documents), Path(path), to or writing.format_for(Path(path)), unique=unique)
+    to = to or writing.format_for(Path(path))
+    writing.save(
+        as_records(documents), Path(path), to, unique=unique, fields=listed(fields), relations=relations
+    )
 
 
 # Only what is bundled stays loaded between calls: a user's files may have changed since the last.
@@ -134,13 +152,39 @@ def match_names(
     return list(_matcher(dictionaries, **options).run_names(as_records(terms, on_error)))
 
 
-def table(documents: Documents, *, unique: bool = False) -> list[dict[str, Any]]:
+def context(documents: Documents, *, cues: Files = (), on_error: OnError = "stop") -> list[Record]:
+    """Mark mentions as negated, uncertain and so on, as `dmner context` does."""
+    return list(ContextTagger(cues=cues, on_error=on_error)(documents))
+
+
+def relate(
+    documents: Documents,
+    *,
+    model: File = "default",
+    min_score: float | None = None,
+    on_error: OnError = "stop",
+) -> list[Record]:
+    """Find relations between linked concepts, as `dmner relate` does."""
+    return list(Relator(model, min_score=min_score, on_error=on_error)(documents))
+
+
+def table(
+    documents: Documents, *, unique: bool = False, fields: Names = (), relations: bool = False
+) -> list[dict[str, Any]]:
     """The rows that `dmner convert --to tsv` writes, as `pandas.DataFrame` takes them."""
     from dmner_cli.formats.losses import Losses
-    from dmner_cli.formats.tables import rows
+    from dmner_cli.formats.writing import Columns
 
-    header, *body = rows(as_records(documents), unique, Losses())
+    (columns := Columns(unique, listed(fields), relations)).check("tsv")
+    header, *body = columns.rows(as_records(documents), Losses())
     return [dict(zip(header, row, strict=True)) for row in body]
+
+
+def count(documents: Documents, *, on_error: OnError = "stop", **options: Any) -> list[dict[str, Any]]:
+    """The rows of `dmner count`, whose flags are the keywords."""
+    from dmner_cli.counting.table import counted
+
+    return list(counted(as_records(documents, on_error), CountOptions(**options)).dicts())
 
 
 def score(
@@ -150,11 +194,13 @@ def score(
     match: Match = "exact",
     ids: bool = False,
     types: Names | None = None,
+    relations: bool = False,
 ) -> Scores:
-    """Count the predicted mentions against the gold ones, as `dmner score` does."""
+    """Count the predicted mentions or relations against the gold ones, as `dmner score` does."""
     check_choice("match", match, Match)
     kinds = None if types is None else [canonical_type(name) for name in listed(types)]
-    scores = scoring.tally(as_records(gold), as_records(predicted), match=match, ids=ids, types=kinds)
+    tally = scoring.tally_relations if relations else partial(scoring.tally, match=match, ids=ids)
+    scores = tally(as_records(gold), as_records(predicted), types=kinds)
     if scores.caveat:
         log.warning("%s", scores.caveat)
     return scores

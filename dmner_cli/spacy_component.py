@@ -19,6 +19,7 @@ from dmner_cli.errors import DmnerError, UsageError
 from dmner_cli.matching.step import MatchOptions
 from dmner_cli.pipeline import Step, StepOptions, as_records, listed
 from dmner_cli.records import Entity
+from dmner_cli.relations.step import RelateOptions
 from dmner_cli.storage import atomically, check_version
 from dmner_cli.validation import validated
 
@@ -47,7 +48,7 @@ def make_component(
     relate: bool | dict[str, Any],
     ents: bool,
 ) -> "Component":
-    wanted = {DetectOptions: detect, MatchOptions: match, ContextOptions: context}
+    wanted = {DetectOptions: detect, MatchOptions: match, ContextOptions: context, RelateOptions: relate}
     try:
         steps = [kind(**({} if own is True else own)) for kind, own in wanted.items() if own is not False]
     except TypeError as error:

@@ -65,3 +65,20 @@ def test_bad_arguments(call, message):
 def test_the_manual_has_every_public_name():
     page = (ROOT / "docs" / "api.md").read_text()
     assert [name for name in dmner.__all__ if not re.search(rf"`(dmner\.)?{name}[`(]", page)] == []
+
+
+def test_findings_are_the_same_from_python_a_pipe_and_batch(tmp_path):
+    source = EXAMPLES / "statins.txt"
+    piped = run_dmner("detect", source)
+    for step in "match", "context", "relate":
+        piped = run_dmner(step, stdin=piped.stdout)
+    records = dmner.relate(dmner.context(dmner.match(dmner.detect(dmner.load(source)))))
+    assert records == piped.records and any(record["relations"] for record in records)
+    run_dmner("batch", source, "-o", tmp_path, "--context", "--relate", "-j", "1")
+    assert (tmp_path / "statins.jsonl").read_bytes() == piped.stdout
+    assert (
+        dmner.count(records, relations=True, under="MESH:D019161")
+        == run_dmner("count", "--relations", "--under", "MESH:D019161", "--to", "jsonl", stdin=piped.stdout).records
+    )
+    assert len(dmner.table(records, relations=True)) == sum(len(record["relations"]) for record in records)
+    assert dmner.score(records, records, relations=True).overall.f1 == 1

@@ -166,7 +166,7 @@ def count(
         examples=examples,
         type_map=reading.type_map,
     )
-    table = counted(with_progress(read_records(files, replace(reading, report_relations=relations))), options)
+    table = counted(with_progress(read_records(files, replace(reading, relations=relations))), options)
     width = shutil.get_terminal_size().columns if on_terminal else None
     pieces = _aligned(table, width) if form == "table" else _encoded(table, form)
     if output:
