@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import re
 import subprocess
 import sys
 import time
@@ -11,23 +10,25 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-import numpy as np
-
 from benchmarks.linking_scale import DMNER, measured, scale
+from benchmarks.reliability import links_on_right_spans, plot_reliability, trust
 from dmner_cli.formats import json_line, read_records
 from dmner_cli.matching.linking import Linker
-from dmner_cli.matching.search import Search
-from dmner_cli.matching.step import MatchOptions
 from dmner_cli.scoring import tally
 from dmner_cli.terminology.dictionaries import dictionary_entries, open_dictionary
 from dmner_cli.terminology.index import Index
 from dmner_cli.text.expansions import lookup_names
 from dmner_cli.text.names import name_hash
-from dmner_cli.text.variants import THREE_LETTERS
-from dmner_cli.vocabularies.bundled import read_bundled
 from dmner_cli.vocabularies.tables import entry_to_json
 
-SETS = [("bc5cdr", "Disease"), ("bc5cdr", "Chemical"), ("gnormplus", "Gene"), ("s800", "Species")]
+LINKED = ["Gene", "Disease", "Chemical", "Species"]
+SETS = [
+    ("bc5cdr", "Disease"),
+    ("bc5cdr", "Chemical"),
+    ("ncbi-disease", "Disease"),
+    ("gnormplus", "Gene"),
+    ("s800", "Species"),
+]
 PEERS = ["scispacy==0.6.2", "gilda==1.6.1"]
 FOLDS = 10
 
@@ -84,16 +85,6 @@ class IndexLessAFold(Index):
         return [pair for pair in found if self.look_up([name_hash(self.name(pair[0]))])][:count]
 
 
-def tmvar_as_hgvs(form):
-    """The HGVS of "p|SUB|V|600|E". Without a position or a residue there is none."""
-    kind, _, old, position, new = [*form.split("|"), "", ""][:5]
-    if kind == "p" and position.isdecimal() and old in THREE_LETTERS and new in THREE_LETTERS:
-        return f"p.{THREE_LETTERS[old]}{position}{'=' if old == new else THREE_LETTERS[new]}"
-    if kind != "p" and re.fullmatch(r"(IVS|[-+*])?\d+([-+]\d+)?", position) and len(old) == len(new) == 1:
-        return f"{kind or 'c'}.{position.removeprefix('+')}{old}>{new}"
-    return None
-
-
 class Benchmark:
     def __init__(self, arguments):
         self.corpora, self.work, self.arguments = arguments.corpora, arguments.work, arguments
@@ -101,8 +92,8 @@ class Benchmark:
 
     def path(self, corpus, split=None):
         split = split or self.arguments.split
-        # Corpora without a dev split lend their training split, which the encoder does not learn from.
-        split = "train" if split == "dev" and corpus in ("gnormplus", "s800", "tmvar3") else split
+        # Corpora without a dev split lend their training split. Only BioRED dev is new to the ranker.
+        split = "train" if split == "dev" and corpus in ("gnormplus", "s800", "nlm-gene") else split
         return self.corpora / corpus / f"{split}.pubtator.gz"
 
     def _records(self, corpus, split=None):
@@ -117,22 +108,6 @@ class Benchmark:
             yield (
                 {"corpus": corpus, "type": kind} | result | {"cpu_s": round(time.process_time() - started, 1)}
             )
-        splits = ["train", "dev"] if self.arguments.split == "test" else ["train"]
-        mentions = self.work / "mentions.idx"
-        subprocess.run(
-            [*DMNER, "index", *(self.path("bc5cdr", split) for split in splits), "-o", mentions], check=True
-        )
-        result = shares(outcomes(Linker([Index(mentions), default]), only(self.records("bc5cdr"), "Disease")))
-        yield {"corpus": "bc5cdr", "type": "Disease", "also_indexed": splits} | result
-        for indexes in ([default], [Index(mentions), default]):
-            matcher = Linker(indexes, MatchOptions(min_similarity=0))
-            result = shares(outcomes(matcher, only(self.records("bc5cdr"), "Disease")))
-            yield {
-                "corpus": "bc5cdr",
-                "type": "Disease",
-                "dictionaries": len(indexes),
-                "threshold": None,
-            } | result
         ids = {entry.id for entry in dictionary_entries("default")}
         for corpus, kind in SETS:
             gold = [
@@ -147,113 +122,49 @@ class Benchmark:
     def unknown(self):
         """Take out each tenth of the concepts in turn, so that every mention is once without its concept."""
         index = IndexLessAFold(open_dictionary("default").path)
-        pooled = []
         for corpus, kind in SETS:
-            records, removed, others, unrefused = only(self.records(corpus), kind), [], [], []
+            records, removed = only(self.records(corpus), kind), []
             for index.fold in range(FOLDS):
-                for gold, outcome in outcomes(Linker([index]), records):
-                    folds = set(map(fold_of, gold["ids"]))
-                    if folds == {index.fold}:
-                        removed.append((gold, outcome))
-                    elif index.fold == 0 and 0 not in folds:
-                        others.append((gold, outcome))
-            index.fold = 0
-            for gold, outcome in outcomes(Linker([index], MatchOptions(min_similarity=0)), records):
-                if 0 not in map(fold_of, gold["ids"]):
-                    unrefused.append((gold, outcome))
-            pooled += removed
-            yield {
-                "corpus": corpus,
-                "type": kind,
-                "removed": shares(removed),
-                "others": shares(others),
-                "others_with_no_threshold": shares(unrefused),
-            }
-        yield {"corpus": "all four", "removed": shares(pooled)}
+                results = outcomes(Linker([index]), records)
+                removed += [each for each in results if set(map(fold_of, each[0]["ids"])) == {index.fold}]
+            yield {"corpus": corpus, "type": kind} | shares(removed)
 
-    def variants(self):
-        matcher, counts = Linker([open_dictionary("default")]), Counter()
-        for record in only(self.records("tmvar3"), "Variant"):
-            linked = {(span["start"], span["end"]): span for span in matcher.link(record)["entities"]}
-            for gold in record["entities"]:
-                for form in [
-                    curie for curie in gold.get("ids", []) + gold.get("xrefs", []) if "|SUB|" in curie
-                ][:1]:
-                    wanted = tmvar_as_hgvs(form.removeprefix("tmVar:"))
-                    given = linked.get((gold["start"], gold["end"]), {}).get("hgvs")
-                    counts["with" if wanted else "without", wanted == given] += 1
-        expressible = counts["with", True] + counts["with", False]
-        yield {
-            "substitutions": counts.total(),
-            "with_an_hgvs_form": expressible,
-            "agree_of_those": percent(counts["with", True], expressible),
-            "agree_of_all": percent(counts["with", True], counts.total()),
-            "rest_given_no_hgvs": percent(counts["without", True], counts.total() - expressible),
-        }
-
-    def detected(self, corpus, split=None):
-        path = self.work / f"{corpus}.detected.jsonl"
-        with path.open("wb") as file:
-            subprocess.run([*DMNER, "detect", self.path(corpus, split)], stdout=file, check=True)
+    def detected(self, corpus):
+        path = self.work / f"{corpus}.{self.arguments.split}.detected.jsonl"
+        if not (self.arguments.reuse and path.exists()):
+            with path.open("wb") as file:
+                subprocess.run([*DMNER, "detect", self.path(corpus)], stdout=file, check=True)
         return list(read_records([path]))
 
     def pipeline(self):
-        """`detect | match` on BC5CDR, by span and ID, beside the peers' published predictions."""
+        """`detect | match` by span and ID, and how well `id_score` tells BioRED's right links."""
+        linker = Linker([open_dictionary("default")])
         runs = {
-            "dmner": list(map(Linker([open_dictionary("default")]).link, self.detected("bc5cdr", "test")))
+            name: list(map(linker.link, self.detected(name))) for name in ("biored", "nlm-gene", "bc5cdr")
         }
-        for peer in ("dnorm", "tmchem"):
-            runs[peer] = list(read_records([self.corpora / f"peers/bc5cdr-test.{peer}.pubtator.gz"]))
-        for name, kind in (
-            ("dmner", "Disease"),
-            ("dnorm", "Disease"),
-            ("dmner", "Chemical"),
-            ("tmchem", "Chemical"),
+        rows = [("biored", LINKED), ("biored", ["Gene"]), ("nlm-gene", ["Gene"])]
+        for corpus, kinds in [*rows, ("bc5cdr", ["Disease"]), ("bc5cdr", ["Chemical"])]:
+            scores = tally(self.records(corpus), runs[corpus], ids=True, types=kinds).overall
+            yield {"corpus": corpus, "types": kinds, "f1": percent(scores.f1, 1)}
+        for peer, kind in [("dnorm", "Disease"), ("tmchem", "Chemical")] * (self.arguments.split == "test"):
+            theirs = read_records([self.corpora / f"peers/bc5cdr-test.{peer}.pubtator.gz"])
+            scores = tally(self.records("bc5cdr"), theirs, ids=True, types=[kind]).overall
+            yield {"system": peer, "type": kind, "f1": percent(scores.f1, 1)}
+        links = list(links_on_right_spans(self.records("biored"), runs["biored"]))
+        for kinds in LINKED, *([kind] for kind in LINKED):
+            yield {"corpus": "biored", "types": kinds} | trust([link for link in links if link.type in kinds])
+        if self.arguments.plot:
+            plot_reliability(links, self.arguments.plot)
+
+    def dictionaries(self):
+        """Gold spans with vocabularies that the ranker has never seen."""
+        for kind, corpus, source in (
+            ("Disease", "ncbi-disease", self.arguments.medic),
+            ("Gene", "gnormplus", self.arguments.hgnc),
         ):
-            scores = tally(self.records("bc5cdr", "test"), runs[name], ids=True, types=[kind]).overall
-            yield {"system": name, "type": kind} | {
-                key: percent(getattr(scores, key), 1) for key in ("precision", "recall", "f1")
-            }
-
-    def rules(self):
-        """Span and type on BioRED dev, and what `match` costs an abstract."""
-        gold, detected = self.records("biored", "dev"), self.detected("biored", "dev")
-        yield {"rule": "detector alone", "f1": round(100 * tally(gold, detected).overall.f1, 2)}
-        for rule in ("nearest", "combined"):
-            matched = map(Linker([open_dictionary("default")], MatchOptions(rule=rule)).link, detected)
-            yield {"rule": rule, "f1": round(100 * tally(gold, matched).overall.f1, 2)}
-        records, matcher = self.records("biored", "train"), Linker([open_dictionary("default")])
-        for record in gold:
-            matcher.link(record)
-        started = time.process_time()
-        for record in records:
-            matcher.link(record)
-        yield {"cpu_ms_an_abstract": round(1000 * (time.process_time() - started) / len(records), 2)}
-
-    def recall(self):
-        """BioRED dev's linked mentions whose nearest entry is as near as comparing all names would find."""
-        index, counts = open_dictionary("default"), Counter()
-        search, core, vectors = Search([index]), list(read_bundled(tail=False)), {}
-        matcher = Linker([index])
-        for record in map(matcher.match, self.records("biored", "dev")):
-            for span, name in zip(record["entities"], lookup_names(record), strict=True):
-                kind = span["type"]
-                if not span["ids"] or kind == "Variant":
-                    continue
-                if search.respelt(name, kind)[1]:
-                    counts["looked up"] += 1
-                    continue
-                if kind not in vectors:
-                    vectors[kind] = index.encoder.encode([entry.name for entry in core if entry.type == kind])
-                best = np.max(vectors[kind] @ index.encoder.encode([name])[0], initial=-1)
-                found = max((hit.similarity for hit in search.near(name, kind)), default=-1)
-                counts["found" if found >= best - 1e-4 else "missed"] += 1
-        yield {
-            "linked_mentions": counts.total(),
-            "as_near": percent(counts.total() - counts["missed"], counts.total()),
-            "searched_in_a_graph": counts["found"] + counts["missed"],
-            "as_near_of_those": percent(counts["found"], counts["found"] + counts["missed"]),
-        }
+            for name in [corpus, "biored"] if source else ():
+                result = shares(outcomes(Linker([open_dictionary(source)]), only(self.records(name), kind)))
+                yield {"dictionary": Path(source).name, "corpus": name, "type": kind} | result
 
     def peers(self):
         """The same mentions and, type by type, the same entries. The peers also get dmner's long forms."""
@@ -301,12 +212,18 @@ class Benchmark:
 
 
 def main():
-    parts = ["accuracy", "unknown", "variants", "rules", "pipeline", "recall", "peers", "scale"]
+    parts = ["accuracy", "pipeline", "dictionaries", "unknown", "peers", "scale"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; all by default")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default the first three"
+    )
     parser.add_argument("--corpora", type=Path, required=True)
     parser.add_argument("--work", type=Path, default=Path("build/linking"))
     parser.add_argument("--split", choices=["test", "dev"], default="test")
+    parser.add_argument("--medic", help="CTD's disease vocabulary, for the dictionaries part")
+    parser.add_argument("--hgnc", help="HGNC's complete set, likewise")
+    parser.add_argument("--plot", type=Path, help="draw the reliability of id_score in this file")
+    parser.add_argument("--reuse", action="store_true", help="keep the spans that an earlier run detected")
     parser.add_argument("--names", type=int, default=8_000_000, help="the size of the scale part")
     parser.add_argument("--peers-python", help="a Python that has scispaCy and Gilda; else one is set up")
     arguments = parser.parse_args()
@@ -314,7 +231,7 @@ def main():
         parser.error(f"no such part: {', '.join(unknown)}")
     arguments.work.mkdir(parents=True, exist_ok=True)
     benchmark = Benchmark(arguments)
-    for part in arguments.parts or parts:
+    for part in arguments.parts or parts[:3]:
         for row in getattr(benchmark, part)():
             print(json.dumps({"part": part} | row), flush=True)
 

@@ -69,9 +69,8 @@ def split_umls(folder, size):
 
 
 def main() -> None:
-    print(
-        "| Reader | Concepts | Names | Lines of hierarchy | CPU seconds | Peak MB |\n|---|---|---|---|---|---|"
-    )
+    print("| Reader | Concepts | Names | Lines of hierarchy | CPU seconds | Peak MB |")
+    print("|---" * 6 + "|")
     for make in table, workbook, obo_graphs, split_umls:
         for size in SIZES:
             with tempfile.TemporaryDirectory() as folder:

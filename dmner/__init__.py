@@ -4,7 +4,20 @@
 >>> records = dmner.match(dmner.detect("Aspirin eased the migraine."))
 """
 
-from dmner._api import Page, context, count, detect, load, match, match_names, relate, save, score, table, view
+from dmner._api import (
+    Page,
+    context,
+    count,
+    detect,
+    load,
+    match,
+    match_names,
+    relate,
+    save,
+    score,
+    table,
+    view,
+)
 from dmner_cli import __version__
 from dmner_cli.context.step import ContextTagger
 from dmner_cli.detection.step import Detector

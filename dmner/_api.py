@@ -114,10 +114,11 @@ def detect(
     return list(detector.run(list(as_records(documents, on_error)), threads or usable_cores()))
 
 
-def _matcher(dictionaries: Files, types: Names | None = None, **options: Any) -> Matcher:
-    sources = tuple(listed(dictionaries))
-    load = _bundled_matcher if sources == ("default",) and "type_map" not in options else Matcher
-    return load(sources, types=None if types is None else tuple(listed(types)), **options)
+def _matcher(dictionaries: Files, types: Names | None = None, usage: Files = (), **options: Any) -> Matcher:
+    sources, counts = tuple(listed(dictionaries)), tuple(listed(usage))
+    is_bundled = sources == ("default",) and not counts and "type_map" not in options
+    load = _bundled_matcher if is_bundled else Matcher
+    return load(sources, types=None if types is None else tuple(listed(types)), usage=counts, **options)
 
 
 def match(
@@ -129,6 +130,8 @@ def match(
     top_k: int = 0,
     taxon: str | int | None = None,
     min_similarity: float | None = None,
+    min_id_score: float | None = None,
+    usage: Files = (),
     dictionary_encoding: str | None = None,
     on_error: OnError = "stop",
 ) -> list[Record]:
@@ -140,6 +143,8 @@ def match(
         top_k=top_k,
         taxon=taxon,
         min_similarity=min_similarity,
+        min_id_score=min_id_score,
+        usage=usage,
         dictionary_encoding=dictionary_encoding,
     )
     return list(matcher.run(as_records(documents, on_error)))

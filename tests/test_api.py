@@ -78,7 +78,9 @@ def test_findings_are_the_same_from_python_a_pipe_and_batch(tmp_path):
     assert (tmp_path / "statins.jsonl").read_bytes() == piped.stdout
     assert (
         dmner.count(records, relations=True, under="MESH:D019161")
-        == run_dmner("count", "--relations", "--under", "MESH:D019161", "--to", "jsonl", stdin=piped.stdout).records
+        == run_dmner(
+            "count", "--relations", "--under", "MESH:D019161", "--to", "jsonl", stdin=piped.stdout
+        ).records
     )
     assert len(dmner.table(records, relations=True)) == sum(len(record["relations"]) for record in records)
     assert dmner.score(records, records, relations=True).overall.f1 == 1

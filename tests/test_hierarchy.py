@@ -176,8 +176,8 @@ def test_imported_terms_keep_their_own_types(write, tmp_path, caplog):
 
 def test_a_url_that_is_no_curie_is_no_type(write, tmp_path, caplog):
     write("a.obo", "[Term]\nid: https://example.org/terms/17\nname: gout\n")
-    for given, kind in (None, "Other"), ("Disease", "Disease"):
-        (entry,) = read_vocabulary(tmp_path / "a.obo", SourceOptions(default_type=given))
+    for flag, kind in (None, "Other"), ("Disease", "Disease"):
+        (entry,) = read_vocabulary(tmp_path / "a.obo", SourceOptions(default_type=flag))
         assert (entry.id, entry.type) == ("https://example.org/terms/17", kind)
     assert caplog.text.count("give --type") == 1
 

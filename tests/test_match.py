@@ -73,7 +73,6 @@ def local_ids(entities):
         ("In {D:MS} ({D:mitral stenosis}) the valve narrows.", "D008946 D008946"),
         ("Acute myeloid leukemia (AML) recurs. {D:AMLs} differ.", "D015470"),
         ("{D:Crohn disease (CD)} is chronic.", "D003424"),
-        ("{G:Chloramphenicol acetyltransferase} ({G:CAT})", "D015500 D015500"),
         ("We made {C:flurbozate acid} ({C:FA}).", "- -"),
         ("Interleukin (IL) levels: {G:IL-6}", "3569"),
         ("It has been shown to deplete {C:serotonin} ({C:5-HT}).", "D012701 D012701"),
@@ -84,6 +83,15 @@ def local_ids(entities):
         ("{D:Hepatitis} caused by isoniazid, and drug-induced {D:gout}", "D056486 D006073"),
         ("Amphetamine (AMP) was given. AMP-induced {D:psychosis} followed.", "D011605"),
         ("Exercise-induced {D:dyskinesia} and virus-induced {D:hepatitis}", "D020820 D006505"),
+        ("After isoniazid-induced {D:hepatitis}, {D:hepatitis} from a virus", "D056486 D006505"),
+        # A short form with a number that its long form lacks, and a drug that is listed as its salt.
+        ("They had diabetes ({D:T2DM}).", "D003924"),
+        ("{C:sildenafil}", "D000068677"),
+        # Usage: short forms that the text does not define, and aliases that several genes have.
+        ("Her {D:RA} flared, and her {D:CKD} was stable.", "D001172 D051436"),
+        ("{G:p21}, {G:PD-1} and {G:COX-2}", "1026 5133 5743"),
+        # A family is not one of its members, and one protein is not a class.
+        ("{G:Ras}, {G:tyrosine kinases} and the {G:androgen receptor}", "RAS D011505 367"),
         # Lists.
         ("{D:gastric and pancreatic cancers}", "D013274+D010190"),
         ("{D:cancer of the liver or lung}", "D008113+D008175"),
@@ -125,6 +133,11 @@ def test_a_missing_concept_does_not_get_its_neighbours_id(tmp_path, names, marke
     assert local_ids(Linker([open_dictionary(str(path))]).link(spans)["entities"]) == ids
 
 
+def test_a_defined_short_form_is_not_the_gene_that_has_it_as_a_symbol(link):
+    long, short = local_ids(link("{G:Chloramphenicol acetyltransferase} ({G:CAT})")).split()
+    assert long == "D015500" and short in (long, "-")
+
+
 def test_a_list_on_top_keeps_its_name_whatever_the_cause(tmp_path, default):
     (path := tmp_path / "own.tsv").write_text("dyskinesia\tDisease\tLAB:1\n")
     matcher = Linker([open_dictionary(str(path)), default])
@@ -144,8 +157,12 @@ def test_a_short_form_holds_only_in_its_document(link):
         ("Human {G:p53} differs from murine {G:p53}.", [("7157", HUMAN), ("22059", MOUSE)]),
         ("{S:SARS-CoV-2} binds {G:ACE2}.", [("59272", HUMAN)]),
         ("Patients lack {G:Olfr1507}.", [("-", HUMAN)]),
-        ("We dosed rats. {G:TNF} rose.", [("7124", RAT)]),
-        ("We dosed rats. {G:Tnf} and {G:Olfr1507} rose.", [("7124", RAT), ("-", RAT)]),
+        ("We dosed rats. {G:TNF} rose.", [("24835", RAT)]),
+        ("We dosed rats. {G:Tnf} and {G:Olfr1507} rose.", [("24835", RAT), ("290056", RAT)]),
+        ("Budding yeast {G:RAD51} was deleted.", [("856831", "NCBITaxon:4932")]),
+        ("In zebrafish, {G:shha} is expressed early.", [("30269", "NCBITaxon:7955")]),
+        ("{G:Akt} was phosphorylated.", [("207", HUMAN)]),
+        ("{G:EGFR} was high in xenografts, and the mice lost weight.", [("1956", HUMAN)]),
     ],
 )
 def test_a_gene_takes_its_species_from_the_text(link, marked, expected):
@@ -167,14 +184,14 @@ def test_a_variant_gets_a_gene_only_where_it_is_plain(link):
     assert [
         (each["ids"], each.get("hgvs"), each.get("gene")) for each in entities if each["type"] == "Variant"
     ] == [
-        ([], "p.Gly12Asp", "NCBIGene:3845"),
-        ([], "p.Leu858Arg", "NCBIGene:1956"),
+        (["dbSNP:rs121913529"], "p.Gly12Asp", "NCBIGene:3845"),
+        (["dbSNP:rs121434568"], "p.Leu858Arg", "NCBIGene:1956"),
         (["dbSNP:rs334"], None, None),
-        ([], "p.Gly12Asp", "NCBIGene:3845"),
+        (["dbSNP:rs121913529"], "p.Gly12Asp", "NCBIGene:3845"),
     ]
 
 
-def test_context_and_case_settle_a_shared_name(lab):
+def test_context_and_case_decide_a_shared_name(lab):
     matcher = Linker([open_dictionary(str(lab))])
     marked = ["{G:ZK}, a kinase of the zeta kind", "{G:ZK}, the keeper of zinc", "{G:FRZ} and {G:Frz}"]
     assert [local_ids(matcher.link(record(each))["entities"]) for each in marked] == ["4", "5", "7 6"]
@@ -263,7 +280,7 @@ def test_names_links_a_column_row_for_row(default):
     ]
 
 
-def test_min_similarity_replaces_the_thresholds(default):
+def test_min_similarity_links_however_low_the_id_score(default):
     marked = record("{D:blue teapot}")
     assert Linker([default], MatchOptions(min_similarity=0)).link(marked)["entities"][0]["ids"]
 

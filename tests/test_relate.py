@@ -66,7 +66,7 @@ def relator():
         ("Knockdown of [G TP53] had no effect on [G MYC].", []),
         ("The patient took [C atorvastatin]. No [D myopathy] was seen.", []),
         (
-            "[C Statins] may cause [D dementia]. We found no association between [C statins] and [D dementia].",
+            "[C Statins] may cause [D dementia]. We found no link between [C statins] and [D dementia].",
             [],
         ),
         ("[G TP53] activates [G TP53].", []),

@@ -31,8 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in _COMMANDS.split():
-    if os.path.exists(f"{os.path.dirname(__file__)}/{_name}.py"):  # noqa
-        app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
+    app.command(_name.replace("_", "-"))(getattr(import_module(f"dmner_cli.commands.{_name}"), _name))
 
 
 def _show_version(wanted: bool) -> None:

@@ -41,8 +41,21 @@ def _linking(
     min_similarity: Annotated[
         float | None,
         typer.Option(
-            metavar="X", min=0, max=1, help="Link at this cosine or above, not by each type's threshold."
+            metavar="X", min=0, max=1, help="Link at this cosine or above, however low the id_score."
         ),
+    ] = None,
+    min_id_score: Annotated[
+        float | None,
+        typer.Option(
+            metavar="X",
+            min=0,
+            max=1,
+            help="Give an ID only if it is right with a probability of X or more.  [default: 0.5]",
+        ),
+    ] = None,
+    usage: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Add these counts, from dmner usage, to the bundled ones."),
     ] = None,
 ) -> MatchOptions:
     return MatchOptions(
@@ -52,6 +65,8 @@ def _linking(
         top_k=top_k,
         taxon=taxon or None,
         min_similarity=min_similarity,
+        min_id_score=min_id_score,
+        usage=usage or (),
     )
 
 

@@ -1,46 +1,101 @@
-"""A mention while it is being linked, and the meanings that it takes from its document's other mentions."""
+"""A document's mentions, and what it says of each one's name: the queries that go to the dictionaries."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from dmner_cli.matching.ranking import Found
+from dmner_cli.matching.profiles import CHEMICAL
 from dmner_cli.matching.search import Hit, Search
+from dmner_cli.matching.spellings import markers
 from dmner_cli.records import Entity
 from dmner_cli.text.causes import stated_cause
+from dmner_cli.text.coordination import conjuncts
 from dmner_cli.text.expansions import Expansions
 from dmner_cli.text.names import name_key, singular
+from dmner_cli.text.organisms import SHORT_GENUS
+
+LONGEST_NAME = 1000
+
+
+class Query(NamedTuple):
+    type: str
+    name: str
+    """With the document's short forms spelt out."""
+    short_form: str = ""
+    """The mention as it is written, if that differs."""
+    related: str = ""
+    """Another mention that may mean the same: the end of the long form, or a fuller name."""
+    induced: str = ""
+    """The name of the kind that the document's stated cause would make it."""
+
+
+class Link(NamedTuple):
+    hit: Hit
+    probability: float
 
 
 @dataclass
 class Mention:
     entity: Entity
-    name: str
-    parts: list[Found]
-    """One for each concept that the mention names."""
-    hits: list[Hit] = field(default_factory=list)
+    query: Query
+    readings: list[list[Query]]
+    """The ways to read it as a list of names, the fullest first."""
+    states_cause: bool = False
+    links: list[Link] = field(default_factory=list)
+    """One for each concept that it names."""
+    taxon: str | None = None
+    """The likeliest species of a gene, for when its concept has none."""
 
 
-def follow_long_forms(mentions: list[Mention], expansions: Expansions) -> None:
-    """A short form whose long form is in no dictionary means the mention with which that ends."""
-    by_end = {(mention.entity["end"], mention.entity["type"]): mention for mention in reversed(mentions)}
+def _numbers(name: str) -> set[str]:
+    return set(filter(str.isdigit, markers(name)))
+
+
+def read_mention(search: Search, entity: Entity, name: str) -> Mention:
+    kind, written = entity["type"], " ".join(entity["text"][:LONGEST_NAME].split())
+    if len(name_key(written)) > 3 and _numbers(written) - markers(name) and search.listed(written, kind):
+        # In "diabetes (T2DM)", the long form leaves the number unexplained.
+        return Mention(entity, Query(kind, written, related=name), [])
+    # "C. albicans" after "Candida albicans" is no other genus's, whatever the dictionary lacks.
+    is_short = name != written and not SHORT_GENUS.fullmatch(written)
+    readings = [] if search.exact(name) and search.listed(name, kind) else conjuncts(name)
+    parts = [[Query(kind, part) for part in reading] for reading in readings]
+    return Mention(entity, Query(kind, name, written if is_short else ""), parts)
+
+
+def relate_mentions(search: Search, text: str, mentions: list[Mention], expansions: Expansions) -> None:
+    _follow_fuller_names(search, mentions, expansions)
+    _follow_causes(
+        search, text, [each for each in mentions if search.profiles[each.query.type].has_cause], expansions
+    )
+
+
+def _follow_fuller_names(search: Search, mentions: list[Mention], expansions: Expansions) -> None:
+    by_end = {(mention.entity["end"], mention.query.type): mention for mention in reversed(mentions)}
+    fuller: dict[tuple[str, str], set[str]] = {}
+    for kind, name in {mention.query[:2] for mention in mentions}:
+        words = name.split() if search.profiles[kind].has_short_names else []
+        for cut in range(1, min(len(words), 5)):
+            fuller.setdefault((kind, name_key(singular(" ".join(words[cut:])))), set()).add(name)
     for mention in mentions:
-        if not any(part.hits for part in mention.parts):
-            end = expansions.long_form_end(mention.entity["text"])
-            if end and (long := by_end.get((end, mention.entity["type"]))):
-                mention.parts = long.parts
+        kind, name, short_form, *_ = mention.query
+        long = by_end.get((expansions.long_form_end(short_form) or -1, kind)) if short_form else None
+        names = {long.query.name} if long else fuller.get((kind, name_key(singular(name))), set())
+        if len(names) == 1 and name not in names and not search.listed(name, kind):
+            mention.query = mention.query._replace(related=min(names))
 
 
-def follow_causes(search: Search, text: str, mentions: list[Mention], expansions: Expansions) -> None:
-    """After "levodopa-induced dyskinesia", the document's dyskinesia is the drug-induced kind."""
-    diseases = [mention for mention in mentions if mention.entity["type"] == "Disease"]
-    induced: dict[str, Found] = {}
-    for mention in diseases:
-        cause = stated_cause(text, mention.entity["start"], mention.entity["end"])
-        if cause and (cause.lower() == "drug" or search.respelt(expansions.expand(cause), "Chemical")[1]):
-            name, hits = search.respelt(f"drug-induced {mention.name}", "Disease")
-            # A list on top that has the plain name keeps it.
-            plain = [hit.dictionary for part in mention.parts if part.is_exact for hit in part.hits]
-            if hits and hits[0].dictionary <= min(plain, default=hits[0].dictionary):
-                induced[name_key(singular(mention.name))] = Found(name, hits, True, 1.0)
-    for mention in diseases if induced else ():
-        if found := induced.get(name_key(singular(mention.name))):
-            mention.parts = [found]
+def _follow_causes(search: Search, text: str, mentions: list[Mention], expansions: Expansions) -> None:
+    """After "levodopa-induced dyskinesia", dyskinesia with no cause of its own may be that kind."""
+    induced: dict[str, str] = {}
+    for mention in mentions:
+        if cause := stated_cause(text, mention.entity["start"], mention.entity["end"]):
+            mention.states_cause, agent, name = True, expansions.expand(cause.name), mention.query.name
+            kinds = [f"{agent}-induced {name}"]
+            if cause.induces and search.listed(agent, search.profiles.name(CHEMICAL.type)):
+                kinds.append(f"drug-induced {name}")
+            if kind := next((kind for kind in kinds if search.listed(kind, mention.query.type)), None):
+                mention.query = mention.query._replace(induced=kind)
+                induced[name_key(singular(name))] = kind
+    for mention in mentions if induced else ():
+        if not mention.states_cause and (kind := induced.get(name_key(singular(mention.query.name)))):
+            mention.query = mention.query._replace(induced=kind)

@@ -1,18 +1,29 @@
-"""Find a name's candidates in a stack of dictionaries, with no regard to any document."""
+"""Find a name's entries in a stack of dictionaries, with no regard to any document."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from dmner_cli.matching.profiles import Profiles
+from dmner_cli.matching.spellings import in_singular, misspelt_keys, usual_spellings
 from dmner_cli.terminology.index import Concept, Index
 from dmner_cli.terminology.subwords import Vectors
-from dmner_cli.text.names import WORDY, key_hash, name_hash, name_key, singular
-from dmner_cli.text.spellings import misspelt_keys, spellings
+from dmner_cli.text.lookalikes import fold_lookalikes
+from dmner_cli.text.names import WORDY, key_hash, name_hash, name_key, name_words
+from dmner_cli.text.words import fold
 
 _NEIGHBOURS = 16
 _MOST_SYNONYMS = 40
+_MOST_WORDS = 8
 _CACHED = 1 << 14
-_SYMBOLIC_TYPES = ("Gene", "CellLine", "Variant")
+_LONGEST_RESPELT = 240
+
+
+class Fit(IntEnum):
+    """How an entry was found for a name, from the loosest way to the closest."""
+
+    NONE, NEAR, PART, CORRECTED, SHORTENED, RESPELT, EXACT = range(7)
 
 
 class Hit(NamedTuple):
@@ -25,22 +36,15 @@ class Hit(NamedTuple):
     similarity: float
 
 
-def _of_type(hits: list[Hit], kind: str) -> list[Hit]:
-    own = [hit for hit in hits if hit.concept.type == kind]
-    if own or kind != "Chemical":
-        return own
-    # To MeSH a protein is a chemical too, so its ID suits a span of either type.
-    return [hit for hit in hits if hit.concept.type == "Gene" and (hit.concept.id or "").startswith("MESH:D")]
-
-
 class Search:
     """Hits come in the order of the dictionaries and their entries, unless a method says otherwise."""
 
-    def __init__(self, indexes: Sequence[Index]) -> None:
-        self.indexes = indexes
+    def __init__(self, indexes: Sequence[Index], profiles: Profiles) -> None:
+        self.indexes, self.profiles = indexes, profiles
         self.types = list(dict.fromkeys(kind for index in indexes for kind in index.types))
         self.exact = lru_cache(_CACHED)(self._exact)
-        self.respelt = lru_cache(_CACHED)(self._respelt)
+        self.listed = lru_cache(_CACHED)(self._listed)
+        self._full_names = lru_cache(_CACHED // 8)(self._full_name_vectors)
         self._vector = lru_cache(_CACHED // 4)(self._encode)
         self.worded_synonyms = lru_cache(_CACHED // 4)(self._worded_synonyms)
 
@@ -59,35 +63,60 @@ class Search:
         """The entries, of any type, whose `name_key` is the name's."""
         return self._look_up([name_hash(name)])
 
-    def _respelt(self, name: str, kind: str) -> tuple[str, list[Hit]]:
-        """The first of the name's spellings that entries of this type have, and those entries."""
-        # The taxonomy gives "horses" to a family, but an author who writes it means the horse.
-        if kind == "Species" and name.islower() and (hits := _of_type(self.exact(singular(name)), kind)):
-            return name, hits
-        hits = _of_type(self.exact(name), kind)
-        if hits and hits[0].dictionary == 0:
-            return name, hits
-        # A list on top that has "NSAID" still comes before a vocabulary that has "NSAIDs".
-        best = (name, hits)
-        for spelling in dict.fromkeys(spellings(name, kind)):
-            hits = _of_type(self.exact(spelling), kind)
-            if hits and (
-                not best[1] or (hits[0].dictionary < best[1][0].dictionary and len(spelling) >= len(name) - 2)
-            ):
-                best = (spelling, hits)
-            if best[1] and best[1][0].dictionary == 0:
-                break
-        return best
+    def _of_type(self, name: str, kind: str) -> list[Hit]:
+        hits = self.exact(name)
+        own = [hit for hit in hits if hit.concept.type == kind]
+        if own or not hits or not (other := self.profiles[kind].also_filed_as):
+            return own
+        other = self.profiles.name(other)
+        return [
+            hit for hit in hits if hit.concept.type == other and (hit.concept.id or "").startswith("MESH:D")
+        ]
+
+    def _listed(self, name: str, kind: str) -> list[tuple[Fit, str, Hit]]:
+        """The entries of this type under any of the name's spellings, each with that spelling."""
+        profile, found, tried = self.profiles[kind], [], set[str]()
+        if profile.plural_is_singular and name.islower() and self._of_type(in_singular(name), kind):
+            name = in_singular(name)
+        forms = [(Fit.EXACT, name)]
+        plain = fold(fold_lookalikes(name))
+        for form in filter(
+            name_words, [plain, *profile.shortened(plain)] if len(name) <= _LONGEST_RESPELT else ()
+        ):
+            forms.append((Fit.EXACT if form is plain else Fit.SHORTENED, form))
+            fit = min(Fit.RESPELT, forms[-1][0])
+            forms += [(fit, other) for other in (*usual_spellings(form), *profile.respelt(form))]
+        for fit, form in forms:
+            if form not in tried:
+                tried.add(form)
+                found += [(fit, form, hit) for hit in self._of_type(form, kind)]
+        return found
+
+    def is_full_name(self, hit: Hit) -> bool:
+        """Whether this is the first of its concept's names that is made of words."""
+        names = filter(WORDY.search, self.indexes[hit.dictionary].synonyms(hit.concept, 2))
+        return name_key(next(names, "")) == name_key(hit.name)
+
+    def similarity(self, name: str, hit: Hit) -> float:
+        return float(self._vector(hit.dictionary, name) @ self._vector(hit.dictionary, hit.name))
+
+    def parts(self, name: str, kind: str) -> list[Hit]:
+        """The entries for the longest start of the name that is listed, and for the longest end."""
+        words, hits = name.split(), list[Hit]()
+        cuts = range(1, len(words) if len(words) <= _MOST_WORDS else 0)
+        for forms in (words[cut:] for cut in cuts), (words[:-cut] for cut in cuts):
+            hits += next(
+                filter(None, (self._of_type(in_singular(" ".join(form)), kind) for form in forms)), []
+            )
+        return [hit._replace(similarity=self.similarity(name, hit)) for hit in hits[:_NEIGHBOURS]]
 
     def corrected(self, name: str, kind: str) -> list[Hit]:
         """The entries of which the name could be a misspelling."""
-        if kind in _SYMBOLIC_TYPES:
+        if (slips := self.profiles[kind].slips) == "none":
             return []
-        hashes = [key_hash(key) for key in misspelt_keys(name, vowels=kind == "Disease")]
+        hashes = [key_hash(key) for key in misspelt_keys(name, vowels=slips == "vowels")]
         return [
-            hit._replace(
-                similarity=float(self._vector(hit.dictionary, name) @ self._vector(hit.dictionary, hit.name))
-            )
+            hit._replace(similarity=self.similarity(name, hit))
             for hit in self._look_up(hashes)
             if hit.concept.type == kind
         ]
@@ -105,14 +134,14 @@ class Search:
                             hits.append(Hit(number, homonym, index.name(homonym), concept, similarity))
         return sorted(hits, key=lambda hit: (-hit.similarity, hit.dictionary, hit.entry))
 
-    def resembles(self, name: str, hit: Hit, cosine: float) -> bool:
-        """Whether a name is this near one of the concept's full names, or there are none to gainsay it."""
-        synonyms = self.indexes[hit.dictionary].synonyms(hit.concept, _NEIGHBOURS)
-        full = [other for other in synonyms if WORDY.search(other)]
-        return not full or any(
-            self._vector(hit.dictionary, other) @ self._vector(hit.dictionary, name) >= cosine
-            for other in full
-        )
+    def _full_name_vectors(self, dictionary: int, concept: Concept) -> Vectors:
+        synonyms = self.indexes[dictionary].synonyms(concept, _NEIGHBOURS)
+        return self.indexes[dictionary].encoder.encode([other for other in synonyms if WORDY.search(other)])
+
+    def resemblance(self, name: str, hit: Hit) -> float:
+        """The cosine between a name and the nearest of a concept's full names, or -1 if it has none."""
+        cosines = self._full_names(hit.dictionary, hit.concept) @ self._vector(hit.dictionary, name)
+        return float(cosines.max(initial=-1))
 
     def _worded_synonyms(self, dictionary: int, concept: Concept) -> list[tuple[str, list[str]]]:
         """The `name_key` of each of a concept's first names that has long words, and those words' keys."""

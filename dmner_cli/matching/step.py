@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from dmner_cli.errors import UsageError
@@ -20,7 +21,7 @@ from dmner_cli.pipeline import (
     watching_types,
 )
 from dmner_cli.records import BUNDLED_TYPES, OTHER, Record, canonical_type
-from dmner_cli.storage import BUNDLED_MODELS, checksum
+from dmner_cli.storage import BUNDLED_DICTIONARIES, BUNDLED_MODELS
 from dmner_cli.text.organisms import parse_taxon
 from dmner_cli.validation import check_encoding
 
@@ -39,18 +40,22 @@ class MatchOptions(StepOptions):
     top_k: int = 0
     taxon: str | None = None
     min_similarity: float | None = None
+    min_id_score: float | None = None
+    usage: Sequence[str] = ()
     dictionary_encoding: str | None = None
-    FILES = ("dictionaries",)
+    FILES = ("dictionaries", "usage")
 
     def __post_init__(self) -> None:
         self._set(
             dictionaries=listed(self.dictionaries) or ["default"],
+            usage=listed(self.usage),
             types=self._types(self.types) or None,
             taxon=None if self.taxon is None else parse_taxon(str(self.taxon)),
         )
         check_choice("rule", self.rule, Rule)
         check_range("top_k", self.top_k, 0)
         check_range("min_similarity", self.min_similarity, -1, 1)
+        check_range("min_id_score", self.min_id_score, 0, 1)
         check_encoding("--dictionary-encoding", self.dictionary_encoding)
 
     def load(self) -> "Matcher":
@@ -60,9 +65,16 @@ class MatchOptions(StepOptions):
         self.load()
 
     def contents(self) -> object:
+        from dmner_cli.matching.ranker import RANKER
+        from dmner_cli.terminology.cache import file_checksum
         from dmner_cli.terminology.dictionaries import identity
 
-        return identity(self.dictionaries), checksum(BUNDLED_MODELS / "names")
+        bundled = [
+            *sorted(BUNDLED_DICTIONARIES.glob("*.*z")),
+            *sorted((BUNDLED_MODELS / "names").iterdir()),
+            RANKER,
+        ]
+        return identity(self.dictionaries), list(map(file_checksum, [*bundled, *map(Path, self.usage)]))
 
 
 class Matcher(Step):

@@ -14,7 +14,7 @@ from dmner_cli.terminology.subwords import Vectors, save_array
 
 _EXACT_UP_TO = 4096
 """So few vectors are compared one by one as fast as a graph is walked."""
-_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 80, 128
+_LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 40, 128
 
 
 class Graph(Protocol):

@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
+from numpy.typing import NDArray
 
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.records import Entry
@@ -177,6 +178,16 @@ class Index:
                 end += 1
             entries += self._key_entries[start:end]
         return entries
+
+    def owners(self, hashes: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Each pair of a concept's number and one of these values of `name_hash` that it has, in order."""
+        keys = np.asarray(self._keys)
+        starts = keys.searchsorted(hashes)
+        sizes = np.minimum(keys.searchsorted(hashes, "right") - starts, _MOST_HOMONYMS)
+        rows = np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
+        concepts = np.asarray(self._name_concepts)[np.asarray(self._key_entries)[rows]].astype(np.int64)
+        order = concepts.argsort(kind="stable")
+        return concepts[order], keys[rows[order]]
 
     def _read_graph(self, file: str, dimensions: int) -> Graph:
         self._verify(file)

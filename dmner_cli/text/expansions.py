@@ -26,6 +26,13 @@ def _shares_letters(short: str, long: str) -> bool:
     ) >= 0.7 * len(letters)
 
 
+def _by_initials(text: str, short: str, start: int, end: int) -> int:
+    """Where a long form starts: "PPI" fits "pump inhibitor", but stands for "proton pump inhibitor"."""
+    letters = short.removesuffix("s").lower()
+    words = list(_PART.finditer(text, max(0, end - _LONGEST_NAME // 2), end))[-len(letters) :]
+    return min(start, words[0].start()) if "".join(word[0][0] for word in words).lower() == letters else start
+
+
 class Expansions:
     """One document's short forms, and the genera that it spells out."""
 
@@ -41,7 +48,10 @@ class Expansions:
         for short_span, (start, end) in find_definitions(text) if spans else ():
             # A mention that ends where the long form does knows its start better than the letters do,
             # unless it is only the long form's tail.
-            self._define(text[slice(*short_span)], min(start, starts_by_end.get(end, start)), end)
+            short = text[slice(*short_span)]
+            self._define(
+                short, min(_by_initials(text, short, start, end), starts_by_end.get(end, start)), end
+            )
         # Letters in another order, as in "nephrotoxicity of cisplatin (CN)", still pair two mentions.
         for start, end in spans:
             if bracket := _BRACKET_OPENS.match(text, end):

@@ -12,9 +12,9 @@ _MODEL_ORGANISMS = {
     10090: r"mouse|mice|murine|Mus musculus",
     10116: r"rats?|Rattus norvegicus",
     7955: r"zebrafish|Danio rerio",
-    7227: r"Drosophila(?: melanogaster)?|D\. melanogaster|fruit fl(?:y|ies)",
+    7227: r"Drosophila(?: melanogaster)?|D\. melanogaster|(?:fruit )?(?:(?<!the )fly|flies)",
     6239: r"(?:Caenorhabditis|C\.) ?elegans",
-    4932: r"(?:Saccharomyces|S\.) ?cerevisiae|(?<!fission )yeast(?![ -](?:two|2|one)[ -]hybrid)",
+    4932: r"(?:Saccharomyces|S\.) ?cerevisiae|(?<!fission )yeasts?(?![ -](?:two|2|one)[ -]hybrid)",
     4896: r"(?:Schizosaccharomyces|S\.) ?pombe|fission yeast",
     3702: r"Arabidopsis(?: thaliana)?|A\. thaliana",
     8355: r"Xenopus(?: laevis)?(?! (?:laevis )?oocytes)",
@@ -22,11 +22,17 @@ _MODEL_ORGANISMS = {
     9913: r"(?<!fetal )bovine(?! serum)|cattle",
     9823: r"porcine|(?<!guinea[ -])pigs?",
     9615: r"canine|dogs?",
+    562: r"(?:Escherichia|E\.) ?coli",
+    4530: r"rice|Oryza sativa",
+    4577: r"maize|Zea mays",
     9986: r"rabbits?(?! (?:anti|polyclonal|reticulocyte))",
 }
 MODEL_TAXA = frozenset(f"NCBITaxon:{number}" for number in _MODEL_ORGANISMS)
+_STRAINS = {559292: 4932, 284812: 4896, 83333: 562, 511145: 562, 316407: 562, 386585: 562, 39947: 4530}
+"""The reference strains under which NCBI Gene files a model organism's genes."""
+_SPECIES_OF = {f"NCBITaxon:{strain}": f"NCBITaxon:{species}" for strain, species in _STRAINS.items()}
 _ORGANISM = re.compile(
-    r"\b(?=[abcdfhmprswxyz])(?:"
+    r"\b(?=[abcdefhmoprswxyz])(?:"
     + "|".join(f"(?P<taxon{number}>{names})" for number, names in _MODEL_ORGANISMS.items())
     + r")\b",
     re.IGNORECASE,
@@ -41,6 +47,10 @@ def _taxon(found: re.Match[str]) -> str:
     return f"NCBITaxon:{str(found.lastgroup).removeprefix('taxon')}"
 
 
+def species_of(taxon: str) -> str:
+    return _SPECIES_OF.get(taxon, taxon)
+
+
 def taxon_curie(written: str) -> str | None:
     """The CURIE for a taxon's number, or for the name of a model organism."""
     if number := _TAXON.fullmatch(written.strip()):
@@ -53,7 +63,7 @@ def parse_taxon(written: str) -> str:
     if curie := taxon_curie(written):
         return curie
     raise UsageError(
-        f"taxon {written} is not known; give a number from NCBI Taxonomy, such as 10090 for mouse"
+        f"--taxon {written} is not known; give a number from NCBI Taxonomy, such as 10090 for mouse"
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import ijson
 
 from dmner_cli.errors import BadRecord, first_line
-from dmner_cli.formats.json_stream import _Guard, shaped_like
+from dmner_cli.formats.json_stream import Guard, shaped_like
 from dmner_cli.formats.source import Source
 from dmner_cli.records import Entry
 from dmner_cli.vocabularies.links import Link
@@ -23,7 +23,7 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
     """Each graph's ID, nodes and edges, in one pass: the file may be a pipe, and is often a single line."""
     complete = {part: ijson.sendable_list() for part in _PARTS}
     parsers = [ijson.items_coro(complete[part], path) for part, path in _PARTS.items()]
-    guard = _Guard()
+    guard = Guard()
     try:
         for text in source.decoded():
             source.check_raw(text, source.line)

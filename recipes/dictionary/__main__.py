@@ -11,7 +11,7 @@ from pathlib import Path
 from dmner_cli.vocabularies.bundled import CORE
 from recipes.dictionary.chemicals import add_chebi, add_class_names
 from recipes.dictionary.concepts import Dictionary
-from recipes.dictionary.diseases import add_disease_ontologies, add_disease_wordings
+from recipes.dictionary.diseases import add_disease_ontologies
 from recipes.dictionary.drugs import add_drug_synonyms, add_substances
 from recipes.dictionary.homology import find_orthologs, read_homologene, write_orthologs
 from recipes.dictionary.human_genes import (
@@ -43,8 +43,7 @@ def main(work: Path, vocabularies: Path, corpora: Path) -> None:
 
     add_mesh(dictionary, mesh)
     add_former_names(dictionary, work)
-    add_disease_ontologies(dictionary, work, mesh)
-    add_disease_wordings(dictionary, mesh, prose)
+    add_disease_ontologies(dictionary, work, mesh, prose)
     add_chebi(dictionary, work, mesh, prose)
     add_drug_synonyms(dictionary, work, prose)
     add_substances(dictionary, work, mesh, prose)

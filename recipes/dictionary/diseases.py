@@ -105,7 +105,7 @@ def _heading(dictionary: Dictionary, mesh: Mesh, name: str, above: set[str]) -> 
     return records[0].id if len(records) == 1 else None
 
 
-def add_disease_ontologies(dictionary: Dictionary, work: Path, mesh: Mesh) -> None:
+def add_disease_ontologies(dictionary: Dictionary, work: Path, mesh: Mesh, prose: Prose) -> None:
     mondo = ontology(work, "MONDO-ontology-v2026-05-05")
     classes = {ancestor for term in mondo.values() for ancestor in term.get("ancestors", ())}
     anatomy = {name_key(record.names[0]) for record in mesh.descriptors.values() if record.is_under("A")}
@@ -151,6 +151,8 @@ def add_disease_ontologies(dictionary: Dictionary, work: Path, mesh: Mesh) -> No
                 elif not part.start or not (is_loose(name, record) or name_key(name) in anatomy):
                     dictionary.add("Disease", record, [name], unclaimed=True)
 
+    # Before the diseases that MeSH seems to lack are filed, since Mondo may only word them otherwise.
+    _add_wordings(dictionary, mesh, prose)
     filed = []
     for term in terms:
         if term.id in record_of or not term.id.startswith("MONDO"):
@@ -159,7 +161,12 @@ def add_disease_ontologies(dictionary: Dictionary, work: Path, mesh: Mesh) -> No
         if len(omim := _omim(term)) == 1 and term.id not in classes:
             dictionary.add("Disease", omim[0], term.names, tail=True, xrefs=[term.id], unclaimed=True)
         elif _HUMAN_DISEASE in mondo.get(term.id, {}).get("ancestors", ()):
-            filed.append((_heading(dictionary, mesh, term.names[0], above(term.id)), term))
+            owners = {owner.id for name in term.names if (owner := dictionary.owner("Disease", name))}
+            heading = _heading(dictionary, mesh, term.names[0], above(term.id))
+            if heading and len(owners) == 1 and owners < mesh.descriptors.keys():
+                owner = mesh.descriptors[min(owners)]
+                heading = owner.id if owner.is_under(*mesh.descriptors[heading].trees) else heading
+            filed.append((heading, term))
     for heading, term in filed:
         if heading:
             dictionary.extend(dictionary.concepts["Disease", heading], filter(WORDY.search, term.names))
@@ -169,7 +176,7 @@ def _omim(term: Term) -> list[str]:
     return [xref for xref in term.xrefs if re.fullmatch(r"OMIM:\d+", xref)]
 
 
-def add_disease_wordings(dictionary: Dictionary, mesh: Mesh, prose: Prose) -> None:
+def _add_wordings(dictionary: Dictionary, mesh: Mesh, prose: Prose) -> None:
     """Word MeSH's headings as authors do: "Kidney Diseases" as "renal disorder", "Ischemia" as "ischemic"."""
     other_word = _ORGANS | {adjective: organ for organ, adjective in _ORGANS.items()}
     for record in mesh.descriptors.values():

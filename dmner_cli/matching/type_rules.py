@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from dmner_cli.matching.profiles import VARIANT
 from dmner_cli.matching.search import Search
-from dmner_cli.records import BUNDLED_TYPES, OTHER, Entity
+from dmner_cli.records import OTHER, Entity
 from dmner_cli.text.names import WORDY
 from dmner_cli.text.variants import rs_numbers, to_hgvs
 
 _RETYPE_BELOW, _DROP_BELOW = 0.6, 0.7
-_NEARLY_A_GENE = 0.85
+_NEARLY_LISTED = 0.85
 
 
 def nearest_type(search: Search, name: str) -> str:
@@ -20,9 +21,9 @@ def nearest_type(search: Search, name: str) -> str:
 def guessed_type(search: Search, name: str, kinds: Sequence[str]) -> str | None:
     """The type, among `kinds`, of a span that has none."""
     if not any(hit.concept.type in kinds for hit in search.exact(name)):
-        if "Variant" in kinds and (rs_numbers(name) or to_hgvs(name)):
-            return "Variant"
-        if respelt := [(hits[0], kind) for kind in kinds if (hits := search.respelt(name, kind)[1])]:
+        if (variant := search.profiles.name(VARIANT.type)) in kinds and (rs_numbers(name) or to_hgvs(name)):
+            return variant
+        if respelt := [(found[0][2], kind) for kind in kinds if (found := search.listed(name, kind))]:
             return min(respelt, key=lambda pair: (pair[0], pair[0].concept.type != pair[1]))[1]
         if corrected := [hit for kind in kinds for hit in search.corrected(name, kind)]:
             return min(corrected).concept.type
@@ -34,7 +35,7 @@ def combined_type(search: Search, name: str, entity: Entity) -> str:
     """Keep the span's own type, unless a dictionary knows this very name as something else."""
     own, score = entity.get("type"), entity.get("score")
     if not own:
-        return guessed_type(search, name, [*search.types, "Variant"]) or OTHER
+        return guessed_type(search, name, [*search.types, search.profiles.name(VARIANT.type)]) or OTHER
     hits = search.exact(name) or search.exact(entity["text"])
     if (score or 0) >= 1 or not hits:
         return own
@@ -45,15 +46,14 @@ def combined_type(search: Search, name: str, entity: Entity) -> str:
     # Neither of these is a vocabulary's homonym: a user wrote it to be obeyed.
     if kind == OTHER and not rival.concept.id:
         return kind
-    if kind not in (*BUNDLED_TYPES, OTHER) and own in BUNDLED_TYPES:
+    if kind != OTHER and kind not in search.profiles and own in search.profiles:
         return kind
     # Every type has short symbols, and no dictionary has them all.
-    if own not in search.types or not WORDY.search(rival.name) or search.respelt(name, own)[1]:
+    if own not in search.types or not WORDY.search(rival.name) or search.listed(name, own):
         return own
     if kind == OTHER:  # Another tagger's span may be retyped, but is not dropped for a homonym.
         return kind if score is not None and score < _DROP_BELOW else own
     if (score or 0) >= _RETYPE_BELOW:
         return own
-    # MeSH files some proteins as chemicals.
-    is_protein = (own, kind) == ("Gene", "Chemical") and search.near(name, own, 1, _NEARLY_A_GENE)
-    return own if is_protein else kind
+    is_filed_twice = search.profiles[kind].also_filed_as == search.profiles[own].type
+    return own if is_filed_twice and search.near(name, own, 1, _NEARLY_LISTED) else kind
