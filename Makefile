@@ -1,11 +1,11 @@
 PYTHON ?= python3
-# The public corpora, laid out as docs/benchmarks.md describes.
+# The public corpora, laid out as benchmarks/README.md describes.
 CORPORA ?= corpora
 BIN := .venv/bin
 # Only the modules that are used get compiled, and the tests start hundreds of processes that need them.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint reference accuracy bench formats linking reproduce models
+.PHONY: demo test lint reference accuracy bench formats linking findings serving reproduce models
 
 demo: .venv/base
 	$(BIN)/dmner detect docs/sample.txt | $(BIN)/dmner match
@@ -29,8 +29,16 @@ accuracy: .venv/dev
 bench: .venv/dev build/oger/installed
 	$(BIN)/python -m benchmarks.bench --corpora $(CORPORA) $(BENCH)
 
-formats linking: .venv/dev
+formats serving: .venv/dev
 	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
+
+linking: .venv/dev
+	$(BIN)/python -m benchmarks.linking --corpora $(CORPORA) $(LINKING)
+	$(BIN)/python -m benchmarks.variants --corpora $(CORPORA)
+
+findings: .venv/dev
+	$(BIN)/python -m benchmarks.context --corpora $(CORPORA)
+	$(BIN)/python -m benchmarks.relations --corpora $(CORPORA)
 
 reproduce: .venv/dev
 	$(BIN)/python -m benchmarks.reproduce all --corpora $(CORPORA)
