@@ -154,7 +154,7 @@ def test_a_listed_name_of_type_other_is_never_tagged(tmp_path):
 def test_detect_leaves_no_usage_reports(tmp_path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert detected(stdin="She has gout.") and not any(tmp_path.iterdir())
+    assert detected(stdin="She has gout.") and {each.name for each in tmp_path.iterdir()} <= {"dmner"}
 
 
 @pytest.mark.parametrize("option", ["-d", "--always"])

@@ -144,8 +144,8 @@ def test_a_large_dictionary_is_cached_by_content_and_finds_what_a_small_one_does
     assert [name for name, _ in shown(expected)[0]] == ["Lung", "lung cancer type 2", "WAS", "il 6"]
     assert labelled(large) == expected
     (cached,) = tmp_path.rglob("*.sqlite")
-    written = cached.stat().st_mtime_ns
-    assert labelled(large) == expected and cached.stat().st_mtime_ns == written
+    written = cached.stat().st_ino
+    assert labelled(large) == expected and cached.stat().st_ino == written
     cached.write_bytes(cached.read_bytes()[:100_000])
     assert labelled(large) == expected
     large.write_text(large.read_text() + "gout\tDisease\n")

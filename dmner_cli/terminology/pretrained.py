@@ -8,7 +8,7 @@ from typing import Any
 from dmner_cli.errors import DmnerError
 
 _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
-_FEWEST_PIECES = 5
+_FEWEST_PIECES = 3
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from dmner_cli.relations.scheme import LABELS
 _FOLDS = 4
 _WORD_BATCH, _WORD_EPOCHS = 256, 3
 _NETWORKS, _HIDDEN, _NETWORK_BATCH, _NETWORK_EPOCHS = 6, 48, 256, 8
+_FEWEST_STEPS = 150
 _DROPOUT, _DECAY = 0.2, 0.5
 
 
@@ -119,7 +120,8 @@ def _fit_networks(rows: Floats, targets: Targets) -> Networks:
     shapes = (rows.shape[1], _HIDDEN), (1, _HIDDEN), (_HIDDEN, len(LABELS)), (1, len(LABELS))
     networks = Networks(*(random.normal(0, 0.07, (_NETWORKS, *shape)).astype(np.float32) for shape in shapes))
     means, squares = ([np.zeros_like(layer) for layer in networks] for _ in range(2))
-    order = np.concatenate([random.permutation(useful) for _ in range(_NETWORK_EPOCHS)])
+    epochs = max(_NETWORK_EPOCHS, _FEWEST_STEPS * _NETWORK_BATCH // len(useful))
+    order = np.concatenate([random.permutation(useful) for _ in range(epochs)])
     batches = np.array_split(order, len(order) // _NETWORK_BATCH + 1)
     for step, chosen in enumerate(batches, 1):
         batch = rows[chosen]
