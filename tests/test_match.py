@@ -90,6 +90,9 @@ def local_ids(entities):
         # Usage: short forms that the text does not define, and aliases that several genes have.
         ("Her {D:RA} flared, and her {D:CKD} was stable.", "D001172 D051436"),
         ("{G:p21}, {G:PD-1} and {G:COX-2}", "1026 5133 5743"),
+        # A short form's usual long form must not lead away from the concept that has the short form.
+        ("{G:CD2}, {G:KLF4}, {G:FMRP}, {G:JAK} and {G:AMPK}", "914 9314 2332 JAK AMPK"),
+        ("{L:PC3} and {L:HK-2}", "CVCL_0035 CVCL_0302"),
         # A family is not one of its members, and one protein is not a class.
         ("{G:Ras}, {G:tyrosine kinases} and the {G:androgen receptor}", "RAS D011505 367"),
         # Lists.
@@ -136,6 +139,10 @@ def test_a_missing_concept_does_not_get_its_neighbours_id(tmp_path, names, marke
 def test_a_defined_short_form_is_not_the_gene_that_has_it_as_a_symbol(link):
     long, short = local_ids(link("{G:Chloramphenicol acetyltransferase} ({G:CAT})")).split()
     assert long == "D015500" and short in (long, "-")
+
+
+def test_a_span_keeps_a_type_in_which_its_name_is_nearly_listed(link):
+    assert [each["type"] for each in link("{D:von Hippel-Lindau} families")] == ["Disease"]
 
 
 def test_a_list_on_top_keeps_its_name_whatever_the_cause(tmp_path, default):

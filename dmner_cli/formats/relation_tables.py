@@ -23,7 +23,8 @@ _HEADER_WITHIN = 30
 
 def _descriptions(record: Record) -> dict[str, tuple[str, str | None]]:
     """Each concept's name and type. Without a preferred name, its first mention serves."""
-    symbols, preferred, written = gene_symbols(record), {}, {}
+    symbols, preferred = gene_symbols(record), {}
+    written: dict[str, tuple[str, str | None]] = {}
     for entity in reversed(record.get("entities", ())):
         kind, ids = entity.get("type"), concept_ids(entity)
         written |= dict.fromkeys(ids, (entity["text"], kind))

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from dmner_cli.matching.mentions import Query
 from dmner_cli.matching.search import Fit, Hit, Search
+from dmner_cli.matching.spellings import markers
 from dmner_cli.terminology.index import Concept
 from dmner_cli.terminology.orthologs import human_ortholog, ncbi_gene
 from dmner_cli.terminology.usage import Sense, Usage
@@ -15,7 +16,7 @@ from dmner_cli.text.organisms import HUMAN, species_of
 _MOST_NEAR, _MOST_CANDIDATES, _MOST_SENSES = 6, 24, 6
 _WORTH_RANKING = 0.3
 """How far below the nearest name's cosine another's may be."""
-_NEAR_SENSE = 0.7
+_NEAR_SENSE, _SAME_SENSE = 0.7, 0.8
 _RARE_SENSE = 0.04
 _LONGEST_SHORT_FORM = 12
 _NOTHING_NEAR = 3
@@ -103,6 +104,9 @@ class CandidateFinder:
             return found[key]
 
         listed = wanted(search.listed(query.name, kind))
+        catalogue = search.profiles[kind].classic_first_in
+        if catalogue and all((hit.concept.id or "").startswith(catalogue) for _, _, hit in listed):
+            listed = sorted(listed, key=lambda row: (row[0] < Fit.RESPELT, *row[2][:2]))[:1]
         rows = listed
         if not any(fit >= Fit.RESPELT and is_wanted(hit) for fit, _, hit in listed):
             rows = listed + self._unlisted(query.name, kind)
@@ -123,7 +127,7 @@ class CandidateFinder:
             candidate(hit, spelling).is_induced = True
         for sense in self.senses(query)[:_MOST_SENSES]:
             meanings = self._meanings(sense.long_form, kind, sense.type == search.profiles[kind].type)
-            for fit, spelling, hit in wanted(meanings):
+            for fit, spelling, hit in self._bearers(sense, wanted(meanings), listed):
                 if is_wanted(hit) and sense not in (each := candidate(hit, spelling)).senses:
                     each.senses.append(sense)
                     each.is_usual_sense |= fit >= Fit.RESPELT and sense.documents > 1
@@ -141,6 +145,26 @@ class CandidateFinder:
                     found[hit.concept.id, hit.concept.taxon] = each
                     kept.append(replace(each, hit=hit, species=_species(hit), is_counterpart=True))
         return kept
+
+    def _bearers(
+        self, sense: Sense, meanings: list[tuple[Fit, str, Hit]], listed: list[tuple[Fit, str, Hit]]
+    ) -> list[tuple[Fit, str, Hit]]:
+        """Vocabularies file one thing twice, so a sense goes first to a concept that has the short form."""
+        named = [row for row in listed if row[0] >= Fit.RESPELT]
+        if not meanings or not {row[2].concept for row in named}.isdisjoint(
+            row[2].concept for row in meanings
+        ):
+            return meanings
+        classes = [row for row in named if self.is_class(row[2])]
+        if classes and all(self.is_class(hit) for _, _, hit in meanings):
+            return classes[:1]
+        alike = [row for row in named if self._search.resemblance(sense.long_form, row[2]) >= _SAME_SENSE]
+        # Genes have many loose aliases, and one of those is no reason to pass over the short form's owners.
+        return alike or [
+            row
+            for row in meanings
+            if not (named and row[2].concept.taxon) or self._search.is_full_name(row[2])
+        ]
 
     def _without_lone_classes(self, rows: list[tuple[Fit, str, Hit]]) -> list[tuple[Fit, str, Hit]]:
         """A gene's full or numbered name means the gene, though a vocabulary has a class for its product."""
@@ -170,7 +194,8 @@ class CandidateFinder:
         key, profile = name_key(name), search.profiles[kind]
         padded = [hit for hit in near if key in map(name_key, profile.shortened(hit.name.lower()))]
         if not profile.is_listed_padded:
-            near, padded = [hit for hit in near if hit not in padded], []
+            words = name_words(name)
+            near, padded = [hit for hit in near if name_words(hit.name)[: len(words)] != words], []
         found = (
             (Fit.SHORTENED, padded),
             (Fit.CORRECTED, search.corrected(name, kind)),
@@ -185,7 +210,7 @@ class CandidateFinder:
             best = max(fit for fit, _, _ in listed)
             return [row for row in listed if row[0] == best]
         near = self._search.near(name, kind, 1, _NEAR_SENSE) if loosely and name_words(name) else []
-        return [(Fit.NEAR, name, hit) for hit in near]
+        return [(Fit.NEAR, name, hit) for hit in near if markers(hit.name) == markers(name)]
 
     def _find_namesakes(self, dictionary: int, concept: Concept) -> list[Hit]:
         """The gene, in each species, whose full name is one of a class's names, unless there are several."""

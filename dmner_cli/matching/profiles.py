@@ -29,17 +29,23 @@ class Profile:
     """Whether "horses" means the horse, though a dictionary gives the plural to a family."""
     is_listed_padded: bool = True
     """Whether an entry may be the name with padding, as a salt is. A species' strain or virus is not it."""
+    classic_first_in: str = ""
+    """The prefix of a catalogue that begins with the well-known concepts, which shared names then mean."""
     has_species: bool = False
     has_cause: bool = False
     has_short_names: bool = False
     """Whether a text goes on to use the last words of a name alone, as "cuckoo" or a strain's number."""
+    named_after: str | None = None
+    """A type from which this one takes names, as genes do from diseases."""
     also_filed_as: str | None = None
     """A type whose MeSH descriptors serve this one too: to MeSH, a protein is a chemical."""
 
 
 DISEASE = Profile("Disease", 0, slips="vowels", has_cause=True)
 CHEMICAL = Profile("Chemical", 1, spellings.bare_chemical, spellings.as_acid, also_filed_as="Gene")
-GENE = Profile("Gene", 2, spellings.bare_gene, spellings.other_greek, "none", has_species=True)
+GENE = Profile(
+    "Gene", 2, spellings.bare_gene, spellings.other_greek, "none", has_species=True, named_after="Disease"
+)
 SPECIES = Profile(
     "Species",
     3,
@@ -49,7 +55,7 @@ SPECIES = Profile(
     is_listed_padded=False,
     has_short_names=True,
 )
-CELL_LINE = Profile("CellLine", 4, spellings.bare_cell_line, slips="none")
+CELL_LINE = Profile("CellLine", 4, spellings.bare_cell_line, slips="none", classic_first_in="Cellosaurus:")
 VARIANT = Profile("Variant", CELL_LINE.code, slips="none")
 _BUNDLED = DISEASE, CHEMICAL, GENE, SPECIES, CELL_LINE, VARIANT
 

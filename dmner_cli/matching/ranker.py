@@ -27,7 +27,7 @@ class Choice(NamedTuple):
     rows: NDArray[np.float32]
 
 
-def prior(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+def prior(rows: NDArray[np.float32]) -> NDArray[np.floating]:
     """The log odds that the trees start from: each sense and concept as likely as texts make it."""
     return np.minimum(rows[:, _SENSE_LEAD], 0) + _USES_SHARE * np.minimum(rows[:, _USES_LEAD], 0)
 

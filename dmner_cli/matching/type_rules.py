@@ -55,5 +55,7 @@ def combined_type(search: Search, name: str, entity: Entity) -> str:
         return kind if score is not None and score < _DROP_BELOW else own
     if (score or 0) >= _RETYPE_BELOW:
         return own
-    is_filed_twice = search.profiles[kind].also_filed_as == search.profiles[own].type
-    return own if is_filed_twice and search.near(name, own, 1, _NEARLY_LISTED) else kind
+    profile = search.profiles[kind]
+    shares_names = search.profiles[own].type in (profile.also_filed_as, profile.named_after)
+    is_near = shares_names and search.near(name, own, 1, _NEARLY_LISTED)
+    return own if is_near or search.listed(entity["text"], own) else kind
