@@ -5,9 +5,8 @@ The lists are model-written. A drug listed for one class is taken not to be in a
 
 import time
 
-from dmner_cli.terminology.dictionaries import open_dictionary
+from dmner_cli.matching.step import Matcher
 from dmner_cli.terminology.hierarchy import open_hierarchy
-from dmner_cli.text.names import name_hash
 
 CLASSES = {
     "D019161": "atorvastatin simvastatin rosuvastatin pravastatin lovastatin fluvastatin pitavastatin "
@@ -71,11 +70,11 @@ def main() -> None:
     start = time.process_time()
     hierarchy = open_hierarchy()
     print(f"loaded in {time.process_time() - start:.2f} s of CPU time")
-    index, found, missed, false, tried = open_dictionary("default"), 0, [], [], 0
+    matcher, found, missed, false, tried = Matcher(types=["Chemical"]), 0, [], [], 0
     for own, drugs in CLASSES.items():
         for drug in drugs.split():
-            concepts = map(index.concept, index.look_up([name_hash(drug)]))
-            identifier = next((concept.id for concept in concepts if concept.type == "Chemical"), "")
+            (record,) = matcher.match_names(drug)
+            identifier = "".join(record["entities"][0]["ids"][:1])
             for code in filter(None, CLASSES):
                 is_under, line = (
                     hierarchy.within(identifier, [f"MESH:{code}"]),
