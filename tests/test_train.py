@@ -44,7 +44,8 @@ def encoder(tmp_path_factory):
 def trained(encoder, tmp_path_factory):
     """A model, and the run that made it."""
     folder = tmp_path_factory.mktemp("trained")
-    (folder / "dev.jsonl").write_text(jsonl(*corpus(16, seed=1)))
+    lookalikes = {"id": "typeset", "text": "ɣ ꞵ", "entities": []}
+    (folder / "dev.jsonl").write_text(jsonl(*corpus(16, seed=1), lookalikes))
     options = ["--base", encoder, "--dev", folder / "dev.jsonl", "-o", folder / "model", *QUICK]
     return folder / "model", run_dmner("train", *options, stdin=jsonl(*corpus()))
 

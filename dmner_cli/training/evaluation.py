@@ -48,7 +48,7 @@ class DevSets:
         return self._score(
             Record(
                 id="",
-                text=document.text,
+                text=document.given,
                 entities=self._scheme.entities(document, [next(windows) for _ in document.windows]),
             )
             for document in self._documents

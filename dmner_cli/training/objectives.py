@@ -61,12 +61,17 @@ class KeepingTypes(_Taught):
     def forward(self, batch: Batch) -> Tensor:
         scores, _ = self.tagger(*self.noisy(batch).inputs)
         closed = batch.targets[:, :, : self.known_tags] == NEGATIVE
+        loss: Tensor = self.tagger.head.loss(scores, batch.targets, batch.counted)
+        # A window with a word that can only be outside is labelled for every type, and needs no teacher.
+        is_outside = closed[:, :, 1:].all(2) & ~closed[:, :, 0] & batch.counted
+        if not (rows := ~is_outside.any(1)).any():
+            return loss
         now, before = (
-            side[:, :, : self.known_tags].masked_fill(closed, IMPOSSIBLE)
-            for side in (scores, self.ask_teacher(batch)[0])
+            side[:, :, : self.known_tags].masked_fill(closed[rows], IMPOSSIBLE)
+            for side in (scores[rows], self.ask_teacher(Batch(*(part[rows] for part in batch)))[0])
         )
-        drift = mean_where(self.tagger.head.divergence(now, before), batch.counted)
-        return self.tagger.head.loss(scores, batch.targets, batch.counted) + drift
+        drift = self.tagger.head.divergence(now, before)
+        return loss + drift[batch.counted[rows]].sum() / batch.counted.sum()
 
 
 class Distilling(_Taught):
