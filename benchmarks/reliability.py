@@ -5,7 +5,7 @@ from statistics import mean
 from typing import NamedTuple
 
 SURE = 0.9
-_EDGES = [0, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 1.01]
+_EDGES = [0, 0.6, 0.7, 0.8, 0.9, 0.95, 1.01]
 
 
 class Link(NamedTuple):

@@ -18,6 +18,8 @@ RANKER = BUNDLED_MODELS / "ranker.npz"
 FEATURES = (*name_evidence.FEATURES, *document_evidence.FEATURES, *species.FEATURES, "states_cause")
 _SENSE_LEAD, _USES_LEAD = map(FEATURES.index, ("sense_lead", "uses_lead"))
 _USES_SHARE = 0.4
+_CAUTION = 0.88
+"""The trees are too sure on documents that they have not seen. This power of the odds suits BioRED dev."""
 
 
 class Choice(NamedTuple):
@@ -41,7 +43,7 @@ class Ranker:
         return Trees.load(self._path, "ranker")
 
     def rank(self, choices: Sequence[Choice]) -> list[list[Link]]:
-        """Each choice's candidates, the likeliest first. What their probabilities lack of 1 is "none"."""
+        """Each choice's candidates, the likeliest first."""
         rows = [choice.rows for choice in choices if choice.candidates]
         table = np.concatenate([np.empty((0, len(FEATURES)), np.float32), *rows])
         odds = iter(np.exp(prior(table) + self._trees.predict(table)).tolist())
@@ -49,7 +51,6 @@ class Ranker:
         for choice in choices:
             own = [(candidate.hit, next(odds)) for candidate in choice.candidates]
             total = 1 + sum(each for _, each in own)
-            rankings.append(
-                sorted((Link(hit, each / total) for hit, each in own), key=lambda link: -link.probability)
-            )
+            links = (Link(hit, 1 / (1 + ((total - each) / each) ** _CAUTION)) for hit, each in own)
+            rankings.append(sorted(links, key=lambda link: -link.probability))
         return rankings
