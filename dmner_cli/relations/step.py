@@ -15,7 +15,7 @@ from dmner_cli.storage import BUNDLED_MODELS, checksum
 
 log = logging.getLogger(__name__)
 
-MIN_SCORE = 0.45
+MIN_SCORE = 0.4
 _JUDGED_AFTER = 1000
 
 
