@@ -44,8 +44,10 @@ reproduce: .venv/dev
 	$(BIN)/python -m benchmarks.reproduce all --corpora $(CORPORA)
 
 models: .venv/dev
-	$(BIN)/dmner train --recipe recipes/default.toml --data $(CORPORA) -o models/default
-	$(BIN)/dmner train --recipe recipes/fast.toml --data $(CORPORA) -o models/fast
+	$(BIN)/python -m recipes.detectors $(CORPORA) build/round $(ROUND)
+	rm -r models/default models/fast
+	mv build/round/default build/round/fast models/
+	rm -r build/round
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

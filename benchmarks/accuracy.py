@@ -11,7 +11,7 @@ from dmner_cli.formats import ReadOptions, read_records
 from dmner_cli.records import BUNDLED_TYPES, Record
 from dmner_cli.scoring import Scores, tally
 from dmner_cli.terminology.dictionaries import dictionary_entries
-from dmner_cli.text.words import atoms
+from dmner_cli.text.words import split_atoms
 from dmner_cli.training.corpora import Corpora
 from dmner_cli.training.recipe import load_recipe
 
@@ -38,14 +38,14 @@ def measure(model: str, corpus: str, corpora: Path, work: Path) -> Scores:
 
 
 def known_names(corpora: Path) -> set[tuple[str, ...]]:
-    """Every name in the bundled dictionary or labelled in the default model's training data."""
-    recipe = load_recipe(Path(__file__).parent.parent / "recipes/default.toml", corpora)
+    """Every name in the bundled dictionary or labelled in a corpus that the models have learnt from."""
+    recipe = load_recipe(Path(__file__).parent.parent / "recipes/first-default.toml", corpora)
     data = Corpora(recipe, corpora, ReadOptions())
     records = (
         record for phase in recipe.phases for corpus in phase.corpora for record in data.records(corpus)
     )
     names = {entity["text"] for record in records for entity in record.get("entities", ())}
-    return set(map(atoms, names | {entry.name for entry in dictionary_entries("default")}))
+    return set(map(split_atoms, names | {entry.name for entry in dictionary_entries("default")}))
 
 
 def unseen_rows(models: Sequence[str], corpora: Path, work: Path) -> Iterator[list[object]]:
@@ -54,7 +54,7 @@ def unseen_rows(models: Sequence[str], corpora: Path, work: Path) -> Iterator[li
         gold = list(read_records([corpora / file]))
         for record in gold:
             record["entities"] = [
-                entity for entity in record["entities"] if atoms(entity["text"]) not in known
+                entity for entity in record["entities"] if split_atoms(entity["text"]) not in known
             ]
         counts = [
             tally(gold, predictions(model, corpora / file, work), types=types).overall for model in models

@@ -12,7 +12,7 @@ from dmner_cli.scoring import tally
 SENTENCES_IN_AN_ABSTRACT = 9
 SETTINGS = {
     "BC5CDR": ("--epochs", "3"),
-    "NCBI Disease": ("--epochs", "8", "--learning-rate", "3e-4"),
+    "NCBI Disease": ("--epochs", "4", "--learning-rate", "2e-4", "--convention", "ncbi"),
 }
 # Calling every type annotated gives up the others, which would compete: VHL is a gene and a disease.
 ONLY_ITS_TYPES = ("--annotated-types", ",".join(BUNDLED_TYPES))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from dmner_cli.detection.agreement import harmonise
+from dmner_cli.detection.agreement import genes_by_noun, harmonise
 from dmner_cli.detection.decoding import WordSpan, decode_spans, decode_tags
 from dmner_cli.detection.edges import extend_to_names, repair_edges
 from dmner_cli.detection.inputs import MARGIN, TextEncoder
@@ -207,3 +207,12 @@ def test_a_variant_that_is_spelt_out_is_tagged_whole(encoder, variant):
 def test_a_longer_variant_is_not_cut_down_to_a_known_wording(encoder):
     document = encoder.encode({"text": "a 14-bp deletion in exon 2"})
     assert complete_variants(document, [WordSpan(1, 7, 0, 0.9)], 0) == [WordSpan(1, 7, 0, 0.9)]
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "kind"),
+    [("The QZD gene", 1, 0), ("The QZD cases", 1, 1), ("Quiz disease (QZD): the QZD gene", 7, 1)],
+)
+def test_an_undefined_symbol_before_the_word_gene_is_a_gene(encoder, text, at, kind):
+    (span,) = genes_by_noun(encoder.encode({"text": text}), [WordSpan(at, at, 1, 0.8)], 0)
+    assert span.kind == kind

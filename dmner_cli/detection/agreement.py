@@ -7,6 +7,19 @@ from dmner_cli.detection.inputs import Document, occurrences
 
 _UNTAGGED_VOTE = 0.5
 """What an untagged occurrence weighs against the scores of the tagged ones."""
+_SURE = 0.95
+
+
+def genes_by_noun(document: Document, found: list[WordSpan], gene: int) -> list[WordSpan]:
+    """A symbol before "gene" is one, though a disease shares it, unless the document defines it."""
+    defined = {document.text[slice(*short)] for short, _ in document.definitions}
+
+    def is_gene(span: WordSpan) -> bool:
+        symbol, *noun = document.words[span.first : span.first + 2]
+        is_symbol = span.first == span.last and symbol.isupper() and symbol not in defined
+        return is_symbol and span.score < _SURE and noun in (["gene"], ["genes"])
+
+    return [span._replace(kind=gene) if is_gene(span) else span for span in found]
 
 
 def harmonise(document: Document, found: list[WordSpan]) -> list[WordSpan]:

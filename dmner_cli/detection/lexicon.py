@@ -106,6 +106,10 @@ class Lexicon:
         numbers = renumbered[other.keys & 0xFF]
         return Lexicon(types, _sorted_once([self.keys, (other.keys & ~0xFF | numbers)[numbers >= 0]]))
 
+    def emptied(self) -> "Lexicon":
+        """No names, but the same types, whose order a network has learnt."""
+        return Lexicon(self.types, self.keys[:0])
+
     def save(self, path: Path) -> None:
         # The gaps between sorted keys, a byte position at a time, deflate to about three bytes a name.
         planes = np.diff(self.keys, prepend=0).astype("<i8").view(np.uint8).reshape(-1, 8).T.copy()

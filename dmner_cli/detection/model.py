@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from dmner_cli.detection.agreement import harmonise
+from dmner_cli.detection.agreement import genes_by_noun, harmonise
 from dmner_cli.detection.decoding import Scores, WordSpan, decode_spans, decode_tags
 from dmner_cli.detection.edges import extend_to_names, repair_edges
 from dmner_cli.detection.inputs import Document, Inputs, TextEncoder
@@ -55,7 +55,10 @@ class Scheme:
         return entities
 
     def _refined(self, document: Document, found: list[WordSpan]) -> list[WordSpan]:
-        found = harmonise(document, repair_edges(document, extend_to_names(document, found, self.types)))
+        found = repair_edges(document, extend_to_names(document, found, self.types))
+        if document.version > 1 and "Gene" in self.types:
+            found = genes_by_noun(document, found, self.types.index("Gene"))
+        found = harmonise(document, found)
         if "Variant" not in self.types:
             return found
         variant = self.types.index("Variant")

@@ -64,6 +64,8 @@ class Recipe:
     question: str | None = None
     window: int | None = _within(None, 16, 440)
     dictionaries: tuple[str, ...] | None = None
+    new_lexicon: bool = False
+    """Whether the `dictionaries` replace the names in the base's lexicon, which they otherwise join."""
     dev: tuple[Corpus, ...] = ()
     exclude: tuple[str, ...] = ()
     """Files of document ids, one a line, that no phase may train on."""

@@ -39,6 +39,8 @@ def start(
         encoder, tokenizer, mask_piece = base.tagger.encoder, base.text.tokenizer, base.mask_piece
         lexicon, window, question = base.text.lexicon, base.text.window, base.text.question
         sources, before = recipe.dictionaries or (), base.scheme
+        if recipe.new_lexicon:
+            lexicon = lexicon.emptied()
     else:
         encoder = (
             huggingface.without_pooler(foreign.classifier.base_model)
