@@ -29,8 +29,11 @@ accuracy: .venv/dev
 bench: .venv/dev build/oger/installed
 	$(BIN)/python -m benchmarks.bench --corpora $(CORPORA) $(BENCH)
 
-formats serving: .venv/dev
-	$(BIN)/python -m benchmarks.$@ --corpora $(CORPORA)
+formats: .venv/dev
+	$(BIN)/python -m benchmarks.formats --corpora $(CORPORA)
+
+serving: .venv/dev
+	$(BIN)/python -m benchmarks.serving --corpora $(CORPORA) --model fast
 
 linking: .venv/dev
 	$(BIN)/python -m benchmarks.linking --corpora $(CORPORA) $(LINKING)
