@@ -191,10 +191,10 @@ class CandidateFinder:
             for hit in near
             if hit.concept in nearest and hit.similarity > near[0].similarity - _WORTH_RANKING
         ]
-        key, profile = name_key(name), search.profiles[kind]
-        padded = [hit for hit in near if key in map(name_key, profile.shortened(hit.name.lower()))]
-        if not profile.is_listed_padded:
-            words = name_words(name)
+        key, words, profile = name_key(name), name_words(name), search.profiles[kind]
+        if profile.is_listed_padded:
+            padded = [hit for hit in near if key in map(name_key, profile.shortened(hit.name.lower()))]
+        else:
             near, padded = [hit for hit in near if name_words(hit.name)[: len(words)] != words], []
         found = (
             (Fit.SHORTENED, padded),

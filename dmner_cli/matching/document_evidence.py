@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dmner_cli.matching.candidates import Candidate
 from dmner_cli.matching.mentions import Query
-from dmner_cli.matching.name_evidence import Shortlist
+from dmner_cli.matching.name_evidence import Shortlist, leads
 from dmner_cli.matching.search import Fit, Search
 from dmner_cli.terminology.usage import topic_words
 from dmner_cli.text.names import WORDY, name_key, singular
@@ -80,11 +80,9 @@ class DocumentEvidence:
                 max((len(sense.words & self._topic) for sense in each.senses), default=0),
             ]
             best[each.group] = list(map(max, values, best.get(each.group, values)))
-        leaders = [sorted([*column, 0], reverse=True)[:2] for column in zip(*best.values(), strict=True)]
-        for values in best.values():
-            values += [
-                own - (second if own == first else first)
-                for own, (first, second) in zip(values, leaders, strict=True)
-            ]
-        rows = [[*best[each.group], self._added_words_absent(query, each)] for each in shortlist.candidates]
+        ahead = leads(best)
+        rows = [
+            [*best[each.group], *ahead[each.group], self._added_words_absent(query, each)]
+            for each in shortlist.candidates
+        ]
         return np.array(rows, np.float32)

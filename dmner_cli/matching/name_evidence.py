@@ -5,6 +5,7 @@ None depends on a dictionary's IDs, and a figure that varies with its size is al
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -138,6 +139,18 @@ def _unmatched(words: frozenset[str], others: frozenset[str]) -> int:
     return sum(word[:5] not in stems for word in words)
 
 
+def leads(best: Mapping[object, Sequence[float]]) -> dict[object, list[float]]:
+    """How far each of a group's values is ahead of the best rival's, where "none of them" has zero."""
+    leaders = [sorted([*column, 0], reverse=True)[:2] for column in zip(*best.values(), strict=True)]
+    return {
+        group: [
+            own - (second if own == first else first)
+            for own, (first, second) in zip(values, leaders, strict=True)
+        ]
+        for group, values in best.items()
+    }
+
+
 class NameEvidence:
     def __init__(self, search: Search, usage: Usage) -> None:
         self._search, self._usage = search, usage
@@ -213,7 +226,7 @@ class NameEvidence:
         for candidate, row in zip(candidates, own, strict=True):
             rows_of[candidate.group].append([row[column] for column in _COMPARED])
         best = {group: list(map(max, zip(*rows, strict=True))) for group, rows in rows_of.items()}
-        leaders = [sorted([*column, 0], reverse=True)[:2] for column in zip(*best.values(), strict=True)]
+        ahead = leads(best)
         close = {each.group for each in candidates if each.fit >= Fit.RESPELT}
         profile = self._search.profiles[query.type]
         definitions = sum(sense.documents for sense in self.finder.senses(query))
@@ -235,12 +248,8 @@ class NameEvidence:
         rows = []
         for candidate, row in zip(candidates, own, strict=True):
             values = best[candidate.group]
-            leads = [
-                value - (second if value == first else first)
-                for value, (first, second) in zip(values, leaders, strict=True)
-            ]
             share = math.expm1(values[-1]) / max(1, definitions)
             uses = values[_COMPARED.index(_USES)]
-            rows.append((*row, *shared, share, uses, uses - name_uses, *leads))
+            rows.append((*row, *shared, share, uses, uses - name_uses, *ahead[candidate.group]))
         is_plain = len(close) == 1 and (len(query.name) > 3 or bool(query.short_form))
         return Shortlist(candidates, np.array(rows, np.float32), close.pop() if is_plain else None)
