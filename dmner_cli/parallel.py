@@ -1,14 +1,20 @@
-"""Work on a stream's items side by side, without waiting for the stream."""
+"""Work on items side by side."""
 
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty, Queue
 from threading import Thread
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from dmner_cli.hardware import usable_cores
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_ITEMS_FOR_A_FORK = 200
+_inherited: list[Any] = []
 
 
 def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
@@ -40,3 +46,24 @@ def map_in_order(work: Callable[[Item], Result], items: Iterable[Item], threads:
         with suppress(Empty):  # Makes room, so that the feeder can see that the pool is closed.
             while True:
                 pending.get_nowait()
+
+
+def _work_on(number: int) -> Any:
+    work, items = _inherited
+    return work(items[number])
+
+
+def map_in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """For long lists and work in the interpreter. Only Linux forks safely, so elsewhere this is `map`."""
+    forks = min(usable_cores(), len(items) // _ITEMS_FOR_A_FORK)
+    if forks < 2 or sys.platform != "linux":
+        return list(map(work, items))
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    _inherited[:] = work, items
+    try:
+        with ProcessPoolExecutor(forks, get_context("fork")) as pool:
+            return list(pool.map(_work_on, range(len(items)), chunksize=_ITEMS_FOR_A_FORK // 4))
+    finally:
+        _inherited.clear()

@@ -6,8 +6,11 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
+
+from dmner_cli.formats import read_records
 
 Result = TypeVar("Result")
 
@@ -43,7 +46,12 @@ class Bench:
 
     @cached_property
     def texts(self) -> Path:
-        return self.write("abstracts.txt", self.sample(self.abstracts))
+        """BC5CDR's dev and test abstracts, of which there are 1,000."""
+        records = read_records(self.corpora / f"bc5cdr/{split}.pubtator.gz" for split in ("dev", "test"))
+        texts = [record["text"].replace("\n", " ") for record in islice(records, self.abstracts)]
+        if len(texts) < self.abstracts:
+            raise SystemExit(f"BC5CDR has {len(texts)} such abstracts; lower --abstracts")
+        return self.write("abstracts.txt", texts)
 
     @cached_property
     def sentence(self) -> Path:

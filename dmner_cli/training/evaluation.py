@@ -17,7 +17,20 @@ from dmner_cli.training.device import Device
 from dmner_cli.training.examples import Example, collate
 from dmner_cli.training.network import Tagger
 
-_BATCH = 32
+_BATCH = {"cpu": 32, "cuda": 256}
+
+
+def window_scores(tagger: Tagger, examples: Sequence[Example], device: Device) -> list[Scores]:
+    """Each example's scores, followed by those of any padding."""
+    order = sorted(range(len(examples)), key=lambda at: len(examples[at].inputs.pieces))
+    scores: dict[int, Scores] = {}
+    tagger.eval().move_to(device.name)
+    with torch.no_grad(), device.precision():
+        for at in range(0, len(order), _BATCH[device.name]):
+            chosen = order[at : at + _BATCH[device.name]]
+            batch = collate([examples[number] for number in chosen], device.name)
+            scores.update(zip(chosen, tagger(*batch.inputs)[0].cpu().numpy(), strict=True))
+    return [scores[number] for number in range(len(order))]
 
 
 class DevSets:
@@ -36,15 +49,7 @@ class DevSets:
         ]
 
     def score_tagger(self, tagger: Tagger, device: Device) -> dict[str, Any]:
-        order = sorted(range(len(self._examples)), key=lambda at: len(self._examples[at].inputs.pieces))
-        scores: dict[int, Scores] = {}
-        tagger.eval()
-        with torch.no_grad(), device.precision():
-            for at in range(0, len(order), _BATCH):
-                chosen = order[at : at + _BATCH]
-                batch = collate([self._examples[number] for number in chosen], device.name)
-                scores.update(zip(chosen, tagger(*batch.inputs)[0].cpu().numpy(), strict=True))
-        windows = (scores[number] for number in range(len(order)))
+        windows = iter(window_scores(tagger, self._examples, device))
         return self._score(
             Record(
                 id="",

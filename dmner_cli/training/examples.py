@@ -1,16 +1,20 @@
 """Records to windows with targets, and those to padded batches."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from dmner_cli.detection.inputs import PATTERN_COLUMNS, Document, Inputs, TextEncoder
 from dmner_cli.detection.model import UNTYPED, Scheme
+from dmner_cli.parallel import map_in_forks
 from dmner_cli.records import OTHER, Record
+from dmner_cli.training import soft_tags
 from dmner_cli.training.heads import HEADS, Labels, Targets
 
 _BATCHES_SORTED_TOGETHER = 32
@@ -24,6 +28,7 @@ class Example(NamedTuple):
     kept: slice
     targets: Targets
     convention: int
+    soft_tags: NDArray[np.uint8] | None = None
 
     @property
     def may_hold_variant(self) -> bool:
@@ -39,6 +44,8 @@ class Batch(NamedTuple):
     targets: Tensor
     counted: Tensor
     """Whether each word's loss counts: not padding, and not a margin."""
+    soft_tags: Tensor
+    """Has no columns unless some example has soft tags."""
 
     @property
     def inputs(self) -> tuple[Tensor, ...]:
@@ -46,20 +53,35 @@ class Batch(NamedTuple):
 
 
 def make_examples(
-    records: Iterable[Record], text: TextEncoder, scheme: Scheme, convention: int, lost: Counter[str]
-) -> Iterator[Example]:
+    records: Sequence[Record], text: TextEncoder, scheme: Scheme, convention: int, lost: Counter[str]
+) -> list[Example]:
     """Counts in `lost`, by reason, the mentions that cannot be learnt. Wholly unknown windows are skipped."""
-    for record in records:
-        document = text.encode(record)
-        labels = _labels(record, document, scheme, lost)
-        targets, too_complex = HEADS[scheme.head].targets(labels)
-        teaches = ~labels.unknown
-        for words, _ in labels.mentions:
-            teaches[words] = True
-        lost[TOO_COMPLEX[scheme.head]] += too_complex
-        for window in document.windows:
-            if teaches[window.tagged].any():
-                yield Example(text.inputs(document, window), window.kept, targets[window.seen], convention)
+
+    def prepare(record: Record) -> tuple[list[Example], Counter[str]]:
+        own = Counter[str]()
+        return list(_windows(record, text, scheme, convention, own)), own
+
+    made = map_in_forks(prepare, records)
+    for _, own in made:
+        lost.update(own)
+    return list(chain.from_iterable(examples for examples, _ in made))
+
+
+def _windows(
+    record: Record, text: TextEncoder, scheme: Scheme, convention: int, lost: Counter[str]
+) -> Iterator[Example]:
+    document = text.encode(record)
+    labels = _labels(record, document, scheme, lost)
+    targets, too_complex = HEADS[scheme.head].targets(labels)
+    soft = soft_tags.unpacked(record, scheme, len(targets))
+    teaches = ~labels.unknown
+    for words, _ in labels.mentions:
+        teaches[words] = True
+    lost[TOO_COMPLEX[scheme.head]] += too_complex
+    for window in document.windows:
+        if teaches[window.tagged].any():
+            own = None if soft is None else soft[window.seen]
+            yield Example(text.inputs(document, window), window.kept, targets[window.seen], convention, own)
 
 
 def _labels(record: Record, document: Document, scheme: Scheme, lost: Counter[str]) -> Labels:
@@ -120,7 +142,10 @@ def collate(examples: Sequence[Example], device: str) -> Batch:
     )
     features = np.zeros((*by_piece, first.inputs.features.shape[1]), bool)
     targets, counted = np.zeros((*by_word, first.targets.shape[1]), np.uint8), np.zeros(by_word, bool)
-    for row, (inputs, kept, wanted, _) in enumerate(examples):
+    soft = np.zeros_like(targets if any(one.soft_tags is not None for one in examples) else targets[:, :, :0])
+    for row, (inputs, kept, wanted, _, own) in enumerate(examples):
+        if own is not None:
+            soft[row, : len(own)] = own
         length = len(inputs.pieces)
         pieces[row, :length], features[row, :length], mask[row, :length] = inputs.pieces, inputs.features, 1
         words[row, : len(wanted)], targets[row, : len(wanted)], counted[row, kept] = (
@@ -129,6 +154,6 @@ def collate(examples: Sequence[Example], device: str) -> Batch:
             True,
         )
     conventions = np.array([example.convention for example in examples])
-    arrays = pieces, features, words, mask, conventions, targets, counted
+    arrays = pieces, features, words, mask, conventions, targets, counted, soft
     batch = Batch(*(torch.from_numpy(array).to(device) for array in arrays))
     return batch._replace(features=batch.features.float())

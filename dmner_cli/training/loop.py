@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 Report = dict[str, Any]
 
 _WARM_UP = 0.06
-_NEW_WEIGHTS_SPEED = 10
 _USUAL_EPOCHS, _MOST_EPOCHS, _FEWEST_STEPS = 4, 15, 150
 _STEPS_BETWEEN_CHECKS = 10
 _TRAINING_PER_SAVING = 100
@@ -53,6 +52,7 @@ class Loop:
         epochs = phase.epochs or min(_MOST_EPOCHS, max(_USUAL_EPOCHS, math.ceil(_FEWEST_STEPS / per_epoch)))
         steps = math.ceil(epochs * per_epoch)
         stops = set(np.linspace(0, steps, 1 + (phase.evaluations or math.ceil(epochs))).round().tolist())
+        self.objective.tagger.move_to(self.device.name)
         optimiser = self._optimiser()
         self._resume(optimiser)
         batches = shuffled_batches(self.examples, self.weights, phase.batch_size, self.seed)
@@ -83,7 +83,7 @@ class Loop:
     def _optimiser(self) -> torch.optim.Optimizer:
         groups = defaultdict(list)
         for name, parameter in self.objective.to(self.device.name).named_parameters():
-            speed = 1 if name.startswith("tagger.encoder.") else _NEW_WEIGHTS_SPEED
+            speed = 1 if name.startswith("tagger.encoder.") else self.objective.phase.new_weights_speed
             groups[speed, 0.01 if parameter.ndim > 1 else 0.0].append(parameter)
         settings = [
             {"params": group, "speed": speed, "weight_decay": decay}

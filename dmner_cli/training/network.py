@@ -56,6 +56,12 @@ class Tagger(nn.Module):
         self.dropout = _QuickDropout(0.1)
         self.head = HEADS[scheme.head](encoder.config.hidden_size, len(scheme.types))
 
+    def move_to(self, device: str) -> None:
+        self.to(device)
+        if device == "cuda" and self.encoder._supports_sdpa:
+            torch.backends.cuda.enable_cudnn_sdp(False)  # It would plan anew for each shape of batch.
+            self.encoder.set_attn_implementation("sdpa")
+
     @torch.no_grad()
     def adopt_convention(self, number: int) -> None:
         """Make this the convention that is exported, by moving its vector into every piece's embedding."""

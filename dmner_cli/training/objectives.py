@@ -11,9 +11,12 @@ from dmner_cli.training.examples import Batch
 from dmner_cli.training.heads import IMPOSSIBLE, NEGATIVE, mean_where
 from dmner_cli.training.network import Model
 from dmner_cli.training.recipe import Phase
+from dmner_cli.training.soft_tags import TEMPERATURE
 
 _LEXICON_BLOCK = 8
 _MASKED_SHARE = 0.2
+_UNDER_A_STEP = 0.1
+"""What a soft tag that was rounded to zero stands for."""
 
 
 class Objective(nn.Module):
@@ -26,8 +29,17 @@ class Objective(nn.Module):
         self.mask_piece = model.mask_piece
 
     def forward(self, batch: Batch) -> Tensor:
-        scores, _ = self.tagger(*self.noisy(batch).inputs)
-        return self.tagger.head.loss(scores, batch.targets, batch.counted)
+        return self.label_loss(self.tagger(*self.noisy(batch).inputs)[0], batch)
+
+    def label_loss(self, scores: Tensor, batch: Batch) -> Tensor:
+        if not batch.soft_tags.shape[2]:
+            return self.tagger.head.loss(scores, batch.targets, batch.counted)
+        soft = batch.counted & (batch.soft_tags > 0).any(2)
+        hard = batch.counted & ~soft
+        wanted = batch.soft_tags.float().clamp(min=_UNDER_A_STEP).log()
+        divergence = TEMPERATURE**2 * self.tagger.head.divergence(scores / TEMPERATURE, wanted)
+        labels = self.tagger.head.loss(scores, batch.targets, hard) * hard.sum()
+        return (labels + (divergence * soft).sum()) / batch.counted.sum()
 
     def noisy(self, batch: Batch) -> Batch:
         """Hide some pieces, and the lexicon for some runs of them, so that neither is relied on alone."""
@@ -61,7 +73,7 @@ class KeepingTypes(_Taught):
     def forward(self, batch: Batch) -> Tensor:
         scores, _ = self.tagger(*self.noisy(batch).inputs)
         closed = batch.targets[:, :, : self.known_tags] == NEGATIVE
-        loss: Tensor = self.tagger.head.loss(scores, batch.targets, batch.counted)
+        loss = self.label_loss(scores, batch)
         # A window with a word that can only be outside is labelled for every type, and needs no teacher.
         is_outside = closed[:, :, 1:].all(2) & ~closed[:, :, 0] & batch.counted
         if not (rows := ~is_outside.any(1)).any():
@@ -87,9 +99,7 @@ class Distilling(_Taught):
         taught_states = taught_states[:, :, : states.shape[-1]]  # The part that a narrower student inherits.
         distance = 1 - functional.cosine_similarity(states.float(), taught_states.float(), dim=-1)
         imitation = mean_where(phase.kl_weight * divergence + phase.cosine_weight * distance, batch.counted)
-        return imitation + phase.cross_entropy_weight * self.tagger.head.loss(
-            scores, batch.targets, batch.counted
-        )
+        return imitation + phase.cross_entropy_weight * self.label_loss(scores, batch)
 
 
 class MaskedWords(Objective):

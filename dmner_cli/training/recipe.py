@@ -38,6 +38,8 @@ class Phase:
     epochs: float | None = _within(None, 1e-6)
     batch_size: int = _within(16, 1)
     learning_rate: float = _within(1e-4, 0)
+    new_weights_speed: float = _within(10.0, 0)
+    """How many times as fast as the encoder the head and the features learn."""
     lexicon_dropout: float = _within(0.15, 0, 1)
     word_dropout: float = _within(0.03, 0, 1)
     variant_repeats: int = _within(1, 1)
@@ -49,10 +51,17 @@ class Phase:
     width: int | None = _within(None, 1)
     feed_forward: int | None = _within(None, 1)
     pool_pieces: bool = False
+    activation: Literal["gelu", "relu"] | None = None
     kl_weight: float = _within(5.0, 0)
     cosine_weight: float = _within(1.0, 0)
     cross_entropy_weight: float = _within(2.0, 0)
     temperature: float = _within(2.0, 1e-3)
+
+    @property
+    def makes_student(self) -> bool:
+        """Whether it starts from a smaller copy of the model so far, which only `distill` goes on asking."""
+        shape = self.layers, self.width, self.feed_forward, self.pool_pieces, self.activation
+        return self.objective == "distill" or any(shape)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def train(
     """Yield each evaluation, the last being of the folder written. The same call resumes a killed run."""
     check_replaceable(output, "a model", MANIFEST, "checksums")
     checkpoints = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
-    run = _Run(recipe, data, reading or ReadOptions(), device, checkpoints)
+    run = Run(recipe, data, reading or ReadOptions(), device, checkpoints)
     checkpoints.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(checkpoints / "lock", timeout=0):
@@ -64,7 +64,9 @@ def train(
     yield report
 
 
-class _Run:
+class Run:
+    """`phases` trains `model`, and `export` writes it."""
+
     def __init__(
         self, recipe: Recipe, data: Path, reading: ReadOptions, device: Device, checkpoints: Path
     ) -> None:
@@ -118,8 +120,9 @@ class _Run:
         teacher = None
         if phase.objective == "distill":
             teacher = self.foreign_teacher if number == 0 and self.foreign_teacher else self.model.tagger
+        if phase.makes_student:
             self.model = student_of(self.model, phase)
-        if self.recipe.base_share and (number == 0 or teacher):
+        if self.recipe.base_share and (number == 0 or phase.makes_student):
             self._started_as = deepcopy(self.model.tagger.state_dict())
         if finished := checkpoint.finished():
             weights, reports = finished
@@ -168,14 +171,16 @@ class _Run:
             convention = self.model.conventions.index(corpus.convention)
             key = repr((corpus.files, corpus.types, corpus.map_type, convention))
             if key not in self._prepared:
-                self._prepared[key] = list(make_examples(records, text, scheme, convention, lost))
+                self._prepared[key] = make_examples(records, text, scheme, convention, lost)
             made = self._prepared[key].copy()
             for _ in range(corpus.swapped_copies):
-                made += make_examples(
-                    swapped(records, self._swap_names, rng), text, scheme, convention, Counter()
-                )
+                copies = list(swapped(records, self._swap_names, rng))
+                made += make_examples(copies, text, scheme, convention, Counter())
             examples += made
-            counts += [corpus.weight * (phase.variant_repeats if one.may_hold_variant else 1) for one in made]
+            repeats = phase.variant_repeats
+            counts += [
+                corpus.weight * (repeats if repeats > 1 and one.may_hold_variant else 1) for one in made
+            ]
         for reason, count in (+lost).items():
             log.warning("%d mentions are not learnt, since they %s", count, reason)
         if phase.objective != "masked-words" and undeclared and len(scheme.types) > 1:
@@ -196,8 +201,7 @@ class _Run:
         log.info("exporting %s", output)
         for name, weights in self.model.tagger.state_dict().items() if self._started_as else ():
             weights.lerp_(self._started_as[name].to(weights.device), self.recipe.base_share)
-        exact = replace(self.device, bf16=False)
-        unquantised = self.dev.score_tagger(self.model.tagger.to(exact.name), exact)
+        unquantised = self.dev.score_tagger(self.model.tagger, replace(self.device, bf16=False))
         check_replaceable(output, "a model", MANIFEST, "checksums")  # Again, since hours may have passed.
         with atomically(output) as draft:
             save_model(self.model, draft)

@@ -52,10 +52,11 @@ def _inherit(student: nn.Module, weights: Weights) -> None:
 
 
 def _smaller(encoder: Any, phase: Phase) -> Any:
-    """A copy with evenly spaced layers that include the last: by default, every other one."""
+    """A copy with evenly spaced layers that include the last: for `distill`, by default every other one."""
     config, weights = deepcopy(encoder.config), encoder.state_dict()
     depth = config.num_hidden_layers
-    layers = config.num_hidden_layers = phase.layers or max(1, depth // 2)
+    usual = max(1, depth // 2) if phase.objective == "distill" else depth
+    layers = config.num_hidden_layers = phase.layers or usual
     if layers > depth:
         raise DmnerError(f"the teacher has only {depth} layers; ask for no more than that")
     if phase.width:
@@ -68,6 +69,8 @@ def _smaller(encoder: Any, phase: Phase) -> Any:
     if phase.feed_forward:
         weights |= _strongest_units(weights, phase.feed_forward)
         config.intermediate_size = phase.feed_forward
+    if phase.activation:
+        config.hidden_act = phase.activation
     if phase.pool_pieces:
         setattr(config, POOLS_PIECES, True)
 

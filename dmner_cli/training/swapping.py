@@ -8,6 +8,7 @@ from functools import cache
 from typing import TypeVar
 
 from dmner_cli.records import Entity, Entry, Passage, Record, Span
+from dmner_cli.training import soft_tags
 
 _CHANCE = 0.5
 _WORDLIKE_CHANCE = 0.3
@@ -69,7 +70,7 @@ def _renamed(record: Record, rename: Callable[[str, str], str]) -> Record:
         return copy
 
     return {
-        **record,
+        **{key: value for key, value in record.items() if key != soft_tags.FIELD},  # type: ignore[typeddict-item]
         "text": "".join([*parts, text[ends[-1] :]]),
         "entities": entities,
         "passages": [moved(passage) for passage in record.get("passages", ())],

@@ -1,51 +1,57 @@
-"""Train a teacher, label raw text with it, and teach the bundled detectors further.
+"""Train teachers, label raw text with them, and teach the bundled detectors further. It is meant for a GPU.
 
 A step whose output is in the work folder is not run again. The new models are written there too: copy them to
 `models/`, and the next round, in a new work folder, starts from them.
 """
 
 import argparse
+import logging
 import random
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
+import numpy as np
 import orjson
 
 from dmner_cli.detection.folder import ModelFolder, find_folder
-from dmner_cli.detection.inputs import FORMAT_VERSION, TextEncoder
-from dmner_cli.detection.model import DetectionModel
+from dmner_cli.detection.inputs import TextEncoder
 from dmner_cli.detection.step import Detector
 from dmner_cli.detection.user_lexicons import extended
-from dmner_cli.formats import read_records
+from dmner_cli.formats import ReadOptions, read_records
+from dmner_cli.parallel import map_in_forks
 from dmner_cli.records import Record, json_line
+from dmner_cli.scoring import tally
 from dmner_cli.storage import atomically
 from dmner_cli.terminology.dictionaries import dictionary_entries
 from dmner_cli.terminology.usage import Usage
-from recipes.detectors.choosing import choose
+from dmner_cli.training import soft_tags
+from dmner_cli.training.device import choose_device
+from dmner_cli.training.recipe import load_recipe
+from dmner_cli.training.run import Run
 from recipes.detectors.corrections import Corrector
 from recipes.detectors.generating import as_articles, recast, sentences
 from recipes.detectors.grammar import HERE, as_record, word_lists
 from recipes.detectors.names import name_pools
 from recipes.detectors.survey import names_in_use, ordinary_words, usual_types
-from recipes.detectors.teaching import Panel
+from recipes.detectors.teaching import SCHEME, mentions, taught, vote
+from recipes.detectors.texts import LABELLED, UNLABELLED, bare, raw_records
 
-# Each source of raw text, how many of its documents are tagged, and how many windows of those are labelled.
-RAW = {
-    "abstracts": ("unlabelled/abstracts.txt.gz", 4000, 900),
-    "pubmed": ("unlabelled/pubmed.jsonl.gz", 2500, 1100),
-    "craft": ("unlabelled/craft.jsonl.gz", 30, 900),
-    "full-texts": ("unlabelled/full-texts.jsonl.gz", 40, 700),
-    "linnaeus": ("linnaeus/train.pubtator.gz", 12, 300),
-    "bioid": ("bioid/train.pubtator.gz", 1500, 500),
+TEACHERS = ["google-bert/bert-base-cased", "FacebookAI/roberta-base"]
+SURVEYED, GENERATED, RECAST = 8000, 24000, 6000
+DEV = "biored/dev.pubtator.gz"
+# What the teachers label: each part of the text, and in which convention.
+BALLOTS = {
+    "unlabelled": ("unlabelled", ""),
+    "corpora": ("corpora", ""),
+    "corpora-ncbi": ("corpora", "ncbi"),
+    "dev": ("dev", ""),
 }
-GENERATED, RECAST = 7000, 2500
-# The last `fast` model has the rest of the vote.
-WITH_TEACHER, WITHOUT_TEACHER = {"teacher": 0.5, "default": 0.3}, {"default": 0.6}
-STEPS = "teacher", "tag", "survey", "generate", "choose", "label", "default", "fast"
+STEPS = "text", "survey", "generate", "teachers", "label", "default", "fast"
 
 
 def _write(path: Path, records: Iterable[object]) -> None:
@@ -59,8 +65,8 @@ def _read(path: Path) -> Iterator[Record]:
 
 
 class Round:
-    def __init__(self, corpora: Path, work: Path, base: str | None, scale: int) -> None:
-        self.work, self.base, self.scale = work, base, scale
+    def __init__(self, corpora: Path, work: Path, bases: list[str], share: float) -> None:
+        self.work, self.bases, self.share = work, bases, share
         self.made = work / "round"
         self.made.mkdir(parents=True, exist_ok=True)
         for source in corpora.resolve().iterdir():  # The recipes find all their files in one folder.
@@ -70,38 +76,28 @@ class Round:
             id_ for name in ("test", "dev") for id_ in (work / f"{name}-ids.txt").read_text().split()
         }
 
-    def _train(self, name: str, *options: str) -> None:
-        if not (self.work / name).exists():
-            recipe = HERE.parent.resolve() / f"{name}.toml"
-            command = ["train", "--recipe", recipe, "--data", ".", "-o", name, "--keep-checkpoints", *options]
-            subprocess.run([sys.executable, "-m", "dmner_cli", *command], cwd=self.work, check=True)
+    def _missing(self, name: str) -> Path | None:
+        return None if (self.made / name).exists() else self.made / name
 
-    def teacher(self) -> None:
-        self._train("teacher", *(["--base", self.base] if self.base else []))
-
-    def tag(self) -> None:
-        detector = Detector("fast")
-        for name, (file, count, _) in RAW.items():
-            if not (target := self.made / f"{name}.fast.jsonl").exists():
-                records = list(read_records([self.work / file]))
-                sample = random.Random(0).sample(records, min(len(records), self.scale * count))
-                _write(target, detector(sample))
-
-    def _tagged(self, *names: str) -> Iterator[Record]:
-        records = (record for name in names for record in _read(self.made / f"{name}.fast.jsonl"))
-        return (record for record in records if record["id"] not in self.held_out)
+    def text(self) -> None:
+        for name, files in ("unlabelled", UNLABELLED), ("corpora", LABELLED):
+            if target := self._missing(f"{name}.jsonl"):
+                _write(target, raw_records(self.work, files, self.held_out, self.share))
+        _write(self.made / "dev.jsonl", map(bare, read_records([self.work / DEV])))
 
     def survey(self) -> None:
-        if not (self.made / "usage.json").exists():
-            raw = read_records([self.work / file for file, *_ in RAW.values() if "unlabelled" in file])
+        if target := self._missing("usage.json"):
+            raw = list(_read(self.made / "unlabelled.jsonl"))
             usage = {
-                "names": names_in_use(self._tagged(*RAW)),
+                "names": names_in_use(
+                    Detector("fast")(random.Random(0).sample(raw, min(len(raw), SURVEYED)))
+                ),
                 "short_forms": usual_types((record["text"] for record in raw), Usage()),
                 "ordinary": ordinary_words(self.work, self.held_out),
             }
             rows = (f"{word}\t{kind}\n" for word, kind in usage["short_forms"].items())
             (self.made / "short-forms.tsv").write_text("".join(rows), encoding="utf-8")
-            _write(self.made / "usage.json", [usage])
+            _write(target, [usage])
 
     @cached_property
     def _usage(self) -> dict:
@@ -113,48 +109,69 @@ class Round:
             _write(
                 self.made / f"dev-{name}.jsonl", (as_record(str(n), text) for n, text in enumerate(passages))
             )
-        if not (self.made / "sentences.jsonl").exists():
-            lists, rng = (
-                name_pools(dictionary_entries("default"), self._usage) | word_lists(),
-                random.Random(0),
-            )
+        if target := self._missing("sentences.jsonl"):
+            lists = name_pools(dictionary_entries("default"), self._usage) | word_lists()
+            rng = random.Random(0)
             files = [self.work / "biored/train.pubtator.gz", self.work / "silver/bc8.pubtator.gz"]
             gold = [record for record in read_records(files) if record["id"] not in self.held_out]
             _write(self.made / "as-articles.jsonl", as_articles(gold, lists, rng))
-            made = chain(sentences(self.scale * GENERATED, lists, rng), recast(gold, RECAST, lists, rng))
-            _write(self.made / "sentences.jsonl", made)
+            _write(target, chain(sentences(GENERATED, lists, rng), recast(gold, RECAST, lists, rng)))
+
+    def teachers(self) -> None:
+        """Only their votes are kept, and their checkpoints."""
+        device = choose_device()
+        for base in self.bases:
+            name = Path(base).name
+            if target := self._missing(f"{name}.votes.npz"):
+                recipe = replace(load_recipe(HERE.parent / "teacher.toml", self.work), base=base)
+                (checkpoints := self.work / f"{name}.checkpoints").mkdir(exist_ok=True)
+                run = Run(recipe, self.work, ReadOptions(), device, checkpoints)
+                for report in run.phases():
+                    print(name, report, flush=True)
+                votes = {
+                    ballot: vote(run.model, list(_read(self.made / f"{part}.jsonl")), convention, device)
+                    for ballot, (part, convention) in BALLOTS.items()
+                }
+                with atomically(target) as draft, draft.open("wb") as file:
+                    np.savez(file, **votes)
 
     @cached_property
     def _student(self) -> TextEncoder:
-        """Reads text as the new models will, so that its windows are theirs."""
+        """Cuts the same words as the teachers and the new models, since it has their lexicon."""
         last = ModelFolder.open(find_folder("default")).text_encoder()
         lexicon = extended(last.lexicon.emptied(), ["default"], new_types=True, type_map={}, encoding=None)
         return TextEncoder(last.tokenizer, lexicon, last.window, short_forms=self._usage["short_forms"])
 
-    def choose(self) -> None:
-        if not (self.made / "chosen.jsonl").exists():
-            rng = random.Random(0)
-            each = (
-                choose(list(self._tagged(name)), self.scale * count, self._student, rng)
-                for name, (*_, count) in RAW.items()
-            )
-            _write(self.made / "chosen.jsonl", (chosen for source in each for chosen in source))
+    def _labelled(self, ballot: str) -> list[Record]:
+        records, student = list(_read(self.made / f"{BALLOTS[ballot][0]}.jsonl")), self._student
+        votes = [np.load(self.made / f"{Path(base).name}.votes.npz")[ballot] for base in self.bases]
+        edges = list(accumulate(map_in_forks(lambda r: len(student.encode(r).words), records), initial=0))
+        assert all(len(each) == edges[-1] for each in votes)
+        corrector = Corrector(student, self._usage["ordinary"])
 
-    def voter(self, name: str) -> DetectionModel:
-        """The model, with the student's lexicon, so that both cut the same words."""
-        model = ModelFolder.open(find_folder(name)).detector(self._student.lexicon)
-        model.encoder.version = FORMAT_VERSION
-        return model
+        def label(number: int) -> Record:
+            record, words = records[number], slice(*edges[number : number + 2])
+            document, chances = student.encode(record), np.mean([v[words] for v in votes], 0, np.float32)
+            if ballot == "dev":
+                return record | {"entities": mentions(document, chances)}
+            if BALLOTS[ballot][1]:  # The corrections follow BioRED's guidelines.
+                return record | {soft_tags.FIELD: soft_tags.packed(chances, SCHEME.types)}
+            return taught(record, document, chances, corrector)
+
+        return map_in_forks(label, range(len(records)))
 
     def label(self) -> None:
-        if not (self.made / "taught.jsonl").exists():
-            teacher = self.work / "teacher"
-            weights = WITH_TEACHER if teacher.exists() else WITHOUT_TEACHER
-            voters = [(self.voter(str(teacher) if k == "teacher" else k), w) for k, w in weights.items()]
-            panel = Panel(voters, self._student, Corrector(self._student, self._usage["ordinary"]))
-            _write(
-                self.made / "taught.jsonl", (panel.label(*each) for each in _read(self.made / "chosen.jsonl"))
-            )
+        for ballot in BALLOTS:
+            if target := self._missing(f"taught-{ballot}.jsonl"):
+                _write(target, self._labelled(ballot))
+        scores = tally(read_records([self.work / DEV]), read_records([self.made / "taught-dev.jsonl"]))
+        print(f"The teachers' vote scores {100 * scores.overall.f1:.2f} on {DEV}", flush=True)
+
+    def _train(self, name: str) -> None:
+        if not (self.work / name).exists():
+            recipe = HERE.parent.resolve() / f"{name}.toml"
+            command = ["train", "--recipe", recipe, "--data", ".", "-o", name, "--keep-checkpoints"]
+            subprocess.run([sys.executable, "-m", "dmner_cli", *command], cwd=self.work, check=True)
 
     def default(self) -> None:
         self._train("default")
@@ -168,20 +185,14 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, help="laid out as benchmarks/README.md says")
     parser.add_argument("work", type=Path)
     parser.add_argument(
-        "--base", help="the teacher's encoder, such as a biomedical BERT, or an earlier teacher"
+        "--bases", nargs="+", default=TEACHERS, help="the teachers' encoders, such as a biomedical BERT"
     )
-    parser.add_argument("--scale", type=int, default=1, help="label and generate this many times the text")
-    parser.add_argument(
-        "--steps",
-        nargs="+",
-        choices=STEPS,
-        default=STEPS,
-        help="without `teacher`, the labels are a vote of the last two detectors",
-    )
+    parser.add_argument("--share", type=float, default=1, help="of the raw text; on a CPU, try 0.05")
+    parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     options = parser.parse_args()
-    is_folder = options.base and Path(options.base).exists()
-    base = str(Path(options.base).resolve()) if is_folder else options.base
-    this_round = Round(options.corpora, options.work.resolve(), base, options.scale)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("dmner_cli.training").setLevel(logging.INFO)
+    this_round = Round(options.corpora, options.work.resolve(), options.bases, options.share)
     for step in options.steps:
         getattr(this_round, step)()
 
