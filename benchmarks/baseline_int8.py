@@ -54,7 +54,7 @@ def export(folder: Path) -> None:
         dynamo=False,
     )
     fusions = FusionOptions("bert")
-    fusions.enable_skip_layer_norm = False
+    fusions.enable_skip_layer_norm = fusions.enable_embed_layer_norm = False
     fused = optimize_by_fusion(
         onnx.load(floats), "bert", config.num_attention_heads, config.hidden_size, fusions
     )

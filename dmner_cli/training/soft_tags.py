@@ -1,4 +1,4 @@
-"""A record's `soft_tags`: some teachers' probability of each tag of each word, to learn in place of its labels.
+"""A record's `soft_tags`: teachers' probability of each tag of each word, learnt in place of its labels.
 
 The field holds the `types`, and `roots`: a byte for each tag of each word, deflated and in base64. A byte is
 255 times the probability's square root, which keeps the small ones. A word with only zeros keeps its labels.

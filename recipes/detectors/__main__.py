@@ -41,7 +41,7 @@ from recipes.detectors.survey import names_in_use, ordinary_words, usual_types
 from recipes.detectors.teaching import SCHEME, mentions, taught, vote
 from recipes.detectors.texts import LABELLED, UNLABELLED, bare, raw_records
 
-TEACHERS = ["google-bert/bert-base-cased", "FacebookAI/roberta-base"]
+TEACHERS = ["FacebookAI/roberta-base"]
 SURVEYED, GENERATED, RECAST = 8000, 24000, 6000
 DEV = "biored/dev.pubtator.gz"
 # What the teachers label: each part of the text, and in which convention.
