@@ -5,8 +5,9 @@ import logging
 import mmap
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from threading import Event
@@ -74,22 +75,22 @@ class _Store:
         self._rows: list[bytes] = []
 
     def add(self, entries: Iterable[Entry]) -> None:
-        previous, number = None, 0
+        previous, number, hashes, edges = None, 0, self.hashes, self.name_edges
         for entry in entries:
-            if entry[1:] != previous or not entry.id:
-                previous, number = entry[1:], self._concept(entry)
-            if entry.type == "Species" and (alias := binomial_alias(entry.name)):
+            name, concept = entry.name, entry[1:]
+            if concept != previous or not entry.id:
+                previous, number = concept, self._concept(entry)
+                self.without_id += not entry.id
+            hashed = name_hash(name)
+            if entry.type == "Species" and (alias := binomial_alias(name)):
                 self._add_alias(alias)
-            if (alias := fold_lookalikes(entry.name)) != entry.name and name_hash(alias) != name_hash(
-                entry.name
-            ):
+            if not name.isascii() and name_hash(alias := fold_lookalikes(name)) != hashed:
                 self._add_alias(alias)
-            self.without_id += not entry.id
-            self.name_edges.append(self.name_edges[-1] + self._names.write(entry.name.encode()))
+            edges.append(edges[-1] + self._names.write(name.encode()))
             self.name_concepts.append(number)
-            self.hashes.append(name_hash(entry.name))
-            if len(self.hashes) % 10_000 == 0:
-                log.info("indexing: read %s names", f"{len(self.hashes):,}")
+            hashes.append(hashed)
+            if len(hashes) % 10_000 == 0:
+                log.info("indexing: read %s names", f"{len(hashes):,}")
 
     def _add_alias(self, alias: str) -> None:
         self._alias_hashes.append(name_hash(alias))
@@ -111,6 +112,19 @@ class _Store:
             merged = [*head, list(dict.fromkeys([*xrefs, *entry.xrefs]))]
             self._rows[number] = bytes(memoryview(orjson.dumps(merged)))
         return number
+
+    def name_types(self) -> NDArray[np.uint32]:
+        return np.asarray(self.concept_types)[np.asarray(self.name_concepts)]
+
+    def parts(self) -> list[tuple[str, NDArray[np.uint32]]]:
+        """The entries so far, as each graph's type and its share of the distinct names."""
+        parts, name_types, hashes = [], self.name_types(), np.asarray(self.hashes)
+        for kind, number in self.types.items():
+            members = np.flatnonzero(name_types == number).astype(np.uint32)
+            # Graphs find duplicates badly, and are best built in a random order, like that of the hashes.
+            distinct = members[np.unique(hashes[members], return_index=True)[1]]
+            parts += [(kind, part) for part in np.array_split(distinct, -(-len(distinct) // _GRAPH_SIZE))]
+        return parts
 
     def save(self, folder: Path) -> None:
         self._numbers.clear()
@@ -134,9 +148,11 @@ class _Store:
             save_array(folder / f"{name}.npy", values)
 
 
-def _write_graphs(
+@contextmanager
+def _writing_graphs(
     folder: Path, parts: list[tuple[str, NDArray[np.uint32]]], edges: Sequence[int], encoder: Encoder
-) -> list[dict[str, Any]]:
+) -> Iterator[Callable[[], list[dict[str, Any]]]]:
+    """They are written in the background. Yields what waits for them, and describes them."""
     total, done, stop = sum(len(entries) for _, entries in parts), [0] * len(parts), Event()
 
     def vectors(number: int, names: mmap.mmap) -> Iterator[Vectors]:
@@ -162,7 +178,7 @@ def _write_graphs(
         try:
             largest_first = sorted(range(len(parts)), key=lambda number: -len(parts[number][1]))
             futures = {number: pool.submit(write, number) for number in largest_first}
-            return [futures[number].result() for number in range(len(parts))]
+            yield lambda: [futures[number].result() for number in range(len(parts))]
         finally:
             stop.set()
 
@@ -175,31 +191,27 @@ def _write(
         store = _Store(names)
         store.add(entries)
         searchable = len(store.hashes)
-        store.add(tail)
-    if not store.hashes:
-        raise DmnerError("there are no entries to index; give a source that has some")
-    store.save(folder)
-    concept_types = np.asarray(store.concept_types)
-    name_types, hashes = concept_types[np.asarray(store.name_concepts)], np.asarray(store.hashes)
-    parts, types = [], {}
-    for kind, number in store.types.items():
-        members = np.flatnonzero(name_types == number).astype(np.uint32)
-        types[kind] = {"names": len(members), "concepts": int((concept_types == number).sum())}
-        members = members[members < searchable]
-        # Graphs find duplicates badly, and are best built in a random order, like that of the hashes.
-        distinct = members[np.unique(hashes[members], return_index=True)[1]]
-        if len(distinct):
-            parts += [(kind, part) for part in np.array_split(distinct, -(-len(distinct) // _GRAPH_SIZE))]
+        names.flush()
+        with _writing_graphs(folder, store.parts(), store.name_edges, encoder) as wait_for_graphs:
+            store.add(tail)
+            if not store.hashes:
+                raise DmnerError("there are no entries to index; give a source that has some")
+            store.save(folder)
+            graphs = wait_for_graphs()
     encoder.save(folder / "encoder")
+    counts = np.bincount(store.name_types()).tolist(), np.bincount(store.concept_types).tolist()
     return {
-        "names": len(hashes),
-        "concepts": len(concept_types),
-        "exact_only_names": len(hashes) - searchable,
-        "types": types,
+        "names": len(store.hashes),
+        "concepts": len(store.concept_types),
+        "exact_only_names": len(store.hashes) - searchable,
+        "types": {
+            kind: {"names": names, "concepts": concepts}
+            for kind, names, concepts in zip(store.types, *counts, strict=True)
+        },
         "id_prefixes": dict(store.prefixes.most_common(20)),
         "taxa": dict(store.taxa.most_common(20)),
         "encoder": encoder.describe(),
-        "graphs": _write_graphs(folder, parts, store.name_edges, encoder),
+        "graphs": graphs,
     }, store.without_id
 
 

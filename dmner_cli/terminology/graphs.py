@@ -1,7 +1,5 @@
-"""Nearest-neighbour search over unit vectors: the only module that knows hnswlib."""
+"""Nearest-neighbour search over unit vectors: the only module that knows USearch and hnswlib."""
 
-import errno
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
@@ -15,19 +13,13 @@ from dmner_cli.terminology.subwords import Vectors, save_array
 _EXACT_UP_TO = 4096
 """So few vectors are compared one by one as fast as a graph is walked."""
 _LINKS, _BUILD_BREADTH, _SEARCH_BREADTH = 16, 40, 128
+_SPARE = 6
+"""The graph is walked in int8, which can misorder close vectors, so some more are compared exactly."""
 
 
 class Graph(Protocol):
     def search(self, vector: Vectors, count: int) -> list[tuple[int, float]]:
         """The labels and cosines of up to `count` near vectors, the nearest first."""
-
-
-def _hnsw(dimensions: int):  # type: ignore[no-untyped-def]
-    try:
-        import hnswlib
-    except ImportError as error:
-        raise DmnerError(f"hnswlib cannot be loaded ({error}); reinstall it: pip install hnswlib") from error
-    return hnswlib.Index(space="ip", dim=dimensions)
 
 
 def write_graph(stem: Path, labels: NDArray[np.uint32], batches: Iterable[Vectors]) -> tuple[Path, int]:
@@ -37,20 +29,31 @@ def write_graph(stem: Path, labels: NDArray[np.uint32], batches: Iterable[Vector
         # Each row is its label's bits, then its vector.
         save_array(stem.with_suffix(".npy"), np.column_stack([labels.view(np.float32), vectors]))
         return stem.with_suffix(".npy"), vectors.shape[1]
-    graph, done = None, 0
+    from usearch.index import Index
+
+    graph, halves = None, []
     for vectors in batches:
         if graph is None:
-            graph = _hnsw(vectors.shape[1])
-            graph.init_index(len(labels), M=_LINKS, ef_construction=_BUILD_BREADTH, random_seed=1)
-        # Only on one thread is the result always the same.
-        graph.add_items(vectors, labels[done : done + len(vectors)], num_threads=1)
-        done += len(vectors)
+            graph = Index(
+                ndim=vectors.shape[1],
+                metric="cos",
+                dtype="i8",
+                connectivity=_LINKS,
+                expansion_add=_BUILD_BREADTH,
+                enable_key_lookups=False,
+            )
+        graph.add(None, _in_bytes(vectors), threads=1)  # Only on one thread is the result always the same.
+        halves.append(vectors.astype("<f2"))
     assert graph is not None
-    path = stem.with_suffix(".hnsw")
-    graph.save_index(str(path))
-    if not path.exists() or path.stat().st_size != graph.index_file_size():  # hnswlib ignores write errors.
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    return path, graph.dim
+    # USearch's own file, whose keys are row numbers, and after it the rows' vectors and then their labels.
+    with (path := stem.with_suffix(".usearch")).open("wb") as file:
+        file.writelines([graph.save() or b"", *(each.data for each in halves), labels.astype("<u4").data])
+    return path, graph.ndim
+
+
+def _in_bytes(vectors: Vectors) -> NDArray[np.int8]:
+    rounded: NDArray[np.int8] = np.rint(vectors * (127 / np.abs(vectors).max(-1, keepdims=True))).astype("i1")
+    return rounded
 
 
 class _ExactGraph:
@@ -64,9 +67,36 @@ class _ExactGraph:
         return list(zip(self._labels[nearest].tolist(), cosines[nearest].tolist(), strict=True))
 
 
-class _HnswGraph:
+class _MappedGraph:
+    """Opens at once, and reads only the pages that a search visits, which all processes share."""
+
+    def __init__(self, path: Path) -> None:
+        from usearch.index import Index
+
+        self._graph = Index(enable_key_lookups=False)
+        self._graph.view(path)
+        self._graph.expansion_search = _SEARCH_BREADTH
+        rows, width, file = len(self._graph), self._graph.ndim, np.asarray(np.memmap(path, mode="r"))
+        self._labels = file[-4 * rows :].view("<u4")
+        self._vectors = file[-(4 + 2 * width) * rows : -4 * rows].view("<f2").reshape(rows, width)
+
+    def search(self, vector: Vectors, count: int) -> list[tuple[int, float]]:
+        rows = self._graph.search(_in_bytes(vector), count + _SPARE, threads=1).keys
+        found = self._vectors[rows].astype(np.float32)
+        cosines = (found * vector).sum(1) / np.sqrt((found * found).sum(1))
+        nearest = np.argsort(-cosines, kind="stable")[:count]
+        return list(zip(self._labels[rows[nearest]].tolist(), cosines[nearest].tolist(), strict=True))
+
+
+class _LoadedGraph:
+    """Of an index in format 1."""
+
     def __init__(self, path: Path, dimensions: int) -> None:
-        self._graph = _hnsw(dimensions)
+        try:
+            import hnswlib
+        except ImportError as error:
+            raise DmnerError(f"hnswlib cannot be loaded ({error}); reinstall it: pip install hnswlib") from error
+        self._graph = hnswlib.Index(space="ip", dim=dimensions)
         self._graph.load_index(str(path))
         self._graph.set_ef(_SEARCH_BREADTH)
 
@@ -83,4 +113,6 @@ class _HnswGraph:
 
 
 def read_graph(path: Path, dimensions: int) -> Graph:
-    return _ExactGraph(path) if path.suffix == ".npy" else _HnswGraph(path, dimensions)
+    if path.suffix == ".hnsw":
+        return _LoadedGraph(path, dimensions)
+    return _ExactGraph(path) if path.suffix == ".npy" else _MappedGraph(path)

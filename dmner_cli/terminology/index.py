@@ -1,4 +1,4 @@
-"""An index on disk: a folder whose entries are memory-mapped, and whose graphs load when first searched.
+"""An index on disk: a folder of memory-mapped files, whose graphs are checked when first searched.
 
 index.json      the format version, the counts, the encoder, and each file's size and checksum
 names.bin       the entries' names in order, cut at name_edges.npy; name_concepts.npy gives their concepts
@@ -31,7 +31,8 @@ from dmner_cli.terminology.graphs import Graph, read_graph
 from dmner_cli.terminology.link_table import map_table
 from dmner_cli.terminology.subwords import Vectors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has hnswlib's graphs, which must be loaded whole, in place of USearch's."""
 MANIFEST = "index.json"
 HIERARCHY = "hierarchy.tsv"
 _MOST_HOMONYMS = 2000

@@ -1,9 +1,10 @@
 """The default name encoder: a name is the sum of vectors for its hashed words, word pairs and n-grams."""
 
 import json
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -21,20 +22,29 @@ FORMAT_VERSION = 1
 MANIFEST = "encoder.json"
 _MOST_LETTERS = 60
 _MOST_WORDS = 60
+_NAMES_AT_ONCE = 16
+"""Their rows fit in a CPU's cache."""
 
 
-@lru_cache(maxsize=1 << 17)
-def _word_features(word: str) -> tuple[int, ...]:
-    marked = f"<{word}>".encode()
-    grams = (marked[start : start + size] for size in (3, 4) for start in range(len(marked) - size + 1))
-    return (crc32(b"=" + marked), *map(crc32, grams))
+@lru_cache(maxsize=1 << 16)
+def _word(word: str) -> tuple[bytes, bytes]:
+    """The word in the singular, and its features, packed, since bytes are joined faster than lists."""
+    plain = singular(word[:_MOST_LETTERS]).encode()
+    marked = b"<%b>" % plain
+    grams = [marked[start : start + size] for size in (3, 4) for start in range(len(marked) - size + 1)]
+    return plain, array("I", map(crc32, [b"=" + marked, *grams])).tobytes()
+
+
+def _packed_features(name: str) -> bytes:
+    if not (words := name_words(name)[:_MOST_WORDS]):
+        return array("I", [crc32(ascii(name).encode())]).tobytes()
+    plain, features = zip(*map(_word, words), strict=True)
+    return b"".join(features) + array("I", map(crc32, map(b" ".join, pairwise(plain)))).tobytes()
 
 
 def name_features(name: str) -> list[int]:
     """The 32-bit hashes that stand for a name. There is always at least one."""
-    words = [singular(word[:_MOST_LETTERS]) for word in name_words(name)[:_MOST_WORDS]]
-    pairs = (crc32(f"{first} {second}".encode()) for first, second in pairwise(words))
-    return [*chain.from_iterable(map(_word_features, words)), *pairs] or [crc32(ascii(name).encode())]
+    return array("I", _packed_features(name)).tolist()
 
 
 class SubwordEncoder:
@@ -68,8 +78,8 @@ class SubwordEncoder:
 
     def save(self, folder: Path) -> None:
         folder.mkdir()
-        for name, array in (("table", self.table), ("scales", self.scales)):
-            save_array(folder / f"{name}.npy", array)
+        for name, values in (("table", self.table), ("scales", self.scales)):
+            save_array(folder / f"{name}.npy", values)
         about = self.about | {"format_version": FORMAT_VERSION}
         (folder / MANIFEST).write_text(json.dumps(about, indent=2, sort_keys=True) + "\n", encoding="utf-8")
 
@@ -80,15 +90,19 @@ class SubwordEncoder:
     def encode(self, names: Sequence[str]) -> Vectors:
         """A unit vector for each name, which does not depend on the others."""
         vectors = np.empty((len(names), self.dimensions), np.float32)
-        for index, name in enumerate(names):
-            rows = np.array(name_features(name)) % len(self.table)
-            vectors[index] = self.scales[rows] @ self.table.take(rows, axis=0).astype(np.float32)
-        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
+        for first in range(0, len(names), _NAMES_AT_ONCE):
+            packed = [_packed_features(name) for name in names[first : first + _NAMES_AT_ONCE]]
+            rows = np.frombuffer(b"".join(packed), np.uint32) % len(self.table)
+            scales, steps, end = self.scales.take(rows), self.table.take(rows, axis=0).astype(np.float32), 0
+            for index, features in enumerate(packed, first):
+                start, end = end, end + len(features) // rows.itemsize
+                scales[start:end].dot(steps[start:end], out=vectors[index])
+        vectors /= np.maximum(np.sqrt(np.add.reduce(vectors * vectors, 1, keepdims=True)), 1e-12)
         return vectors
 
 
-def save_array(path: Path, array: NDArray[Any]) -> None:
+def save_array(path: Path, values: NDArray[Any]) -> None:
     """Like `np.save`, which on a full disk raises an error that does not say so."""
     with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
-        file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(values))
+        file.write(np.ascontiguousarray(values).reshape(-1).view(np.uint8).data)

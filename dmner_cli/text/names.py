@@ -13,6 +13,8 @@ WORDY = re.compile(r"[a-z]{4}")
 """Found in a name that is made of words, and not in a symbol."""
 _EMPTY_HASH = blake2b(digest_size=8)
 _POSSESSIVE = re.compile(r"['’′`](?<=[^\W\d].)s\b")
+_NOT_PLAIN = re.compile(r"['`]|[0-9][^A-Za-z0-9]+[0-9]")
+_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def _words(name: str) -> tuple[str, ...]:
@@ -26,6 +28,8 @@ def name_words(name: str) -> tuple[str, ...]:
 
 
 def _key(name: str) -> str:
+    if name.isascii() and not _NOT_PLAIN.search(name):  # A quicker equal of the rest, for most names.
+        return name.encode().translate(None, _SIGNS).decode().lower() or name
     key = ""
     for word in _words(name):
         # "1,2-diol" is not "12-diol".
