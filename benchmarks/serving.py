@@ -6,7 +6,7 @@ import shutil
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -47,6 +47,15 @@ addEventListener("pointerdown", ({timeStamp}) => {
 class Server(NamedTuple):
     process: psutil.Process
     port: int
+
+    def total(self, measure: Callable[[psutil.Process], float]) -> float:
+        return sum(map(measure, (self.process, *self.process.children())))
+
+    def cpu(self) -> float:
+        return self.total(lambda process: sum(process.cpu_times()[:2]))
+
+    def megabytes(self) -> int:
+        return round(self.total(lambda process: process.memory_info().rss) / 1e6)
 
     def waits(self, texts: Iterator[str]) -> list[float]:
         """One client's milliseconds for each text. Any answer but the text's own record ends the run."""
@@ -96,9 +105,9 @@ def rates(server: Server, model: str, texts: list[str], work: Path) -> None:
     start_up = annotate(model, work / "one.txt")
     whole = annotate(model, work / "abstracts.txt", work / "tagged.jsonl")
     server.waits(iter(["Aspirin."]))
-    before = sum(server.process.cpu_times()[:2])
+    before = server.cpu()
     seconds = server.seconds(texts)
-    cpu = sum(server.process.cpu_times()[:2]) - before
+    cpu = server.cpu() - before
     piped = whole.seconds - start_up.seconds
     print_table(
         [f"{len(texts)} abstracts, {model}", "A second", "Of the pipe's rate", "CPU ms each"],
@@ -128,10 +137,10 @@ def latency(server: Server, texts: list[str]) -> None:
 
 def memory(server: Server, texts: list[str]) -> None:
     def rows() -> Iterator[list[object]]:
-        yield [0, round(server.process.memory_info().rss / 1e6)]
+        yield [0, server.megabytes()]
         for fifth in range(5):
             server.seconds(texts[fifth::5])
-            yield [(fifth + 1) * len(texts) // 5, round(server.process.memory_info().rss / 1e6)]
+            yield [(fifth + 1) * len(texts) // 5, server.megabytes()]
 
     print_table(["Requests, each another abstract's first 12 words", "The server's MB"], rows())
 

@@ -4,8 +4,9 @@ import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 from conftest import ROOT, jsonl, run_dmner
 from openapi_spec_validator import validate
@@ -185,3 +186,19 @@ def test_a_token_is_asked_for_and_sigterm_lets_a_request_finish(terms):
             connection.send(b"t.")
             assert json.load(connection.getresponse())["text"] == "Gout."
         assert (server.process.wait(60), server.process.stderr.read()) == (0, "")
+
+
+def test_a_lost_worker_is_replaced_and_none_outlives_the_server(tmp_path):
+    (tmp_path / "terms.tsv").write_text(TERMS)
+    with serving("-m", "fast", "-d", tmp_path / "terms.tsv") as own:
+        before = own.ask("/annotate", {"text": "Aspirin eased the migraine."})
+        [worker] = psutil.Process(own.process.pid).children()
+        worker.kill()
+        assert own.ask("/annotate", {"text": "Aspirin eased the migraine."}) == before
+        assert before[1]["entities"][0]["ids"] == ["LAB:1"]
+        [worker] = psutil.Process(own.process.pid).children()
+    deadline = time.monotonic() + 60
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)

@@ -1,42 +1,86 @@
-"""The steps, loaded once and shared among threads."""
+"""The steps, loaded once. As in a pipe, those after `detect` have a process, and so a core, of their own."""
 
-from collections.abc import Sequence
+import logging
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 from threading import Lock
+from typing import Any
 
-from dmner_cli.detection.step import Detector
+from dmner_cli.errors import DmnerError
 from dmner_cli.matching.step import Matcher
 from dmner_cli.pipeline import Pipeline, Step, StepOptions
 from dmner_cli.records import Record
+from dmner_cli.server.refusal import Refusal
+from dmner_cli.worker import Worker
 
-
-class _OneAtATime(Step):
-    """A step that is not promised to be safe in threads."""
-
-    def __init__(self, step: Step, options: StepOptions) -> None:
-        super().__init__(options)
-        self.step, self.lock = step, Lock()
-
-    def process(self, record: Record) -> Record:
-        with self.lock:
-            return self.step.process(record)
+_ATTEMPTS = 2
+_loaded: list[Step] = []
+"""In the worker."""
 
 
 class Annotator:
     def __init__(self, steps: Sequence[StepOptions]) -> None:
-        shared: list[Step] = []
-        for options in steps:
-            step = options.load()
-            shared.append(step if isinstance(step, Detector) else _OneAtATime(step, options))
-        self._pipeline = Pipeline(*shared)
-        self._matcher, self._matching = next(
-            (each.step, each.lock)
-            for each in shared
-            if isinstance(each, _OneAtATime) and isinstance(each.step, Matcher)
-        )
+        detecting, *self._later = steps
+        self._detector, self._lock = detecting.load(), Lock()
+        for options in self._later:
+            options.prepare()
+        self._worker: Worker | None = self._started()
 
     def annotate(self, record: Record) -> Record:
-        return next(self._pipeline.run([record], 1))
+        return self._ask(_annotate, self._detector.process(record))
 
     def match_name(self, record: Record) -> Record:
-        with self._matching:
-            return next(self._matcher.run_names([record]))
+        return self._ask(_match_name, record)
+
+    def _started(self) -> Worker:
+        worker = Worker()
+        try:
+            _call(worker, _load, self._later)
+        except BaseException:
+            worker.end()
+            raise
+        return worker
+
+    def _ask(self, function: Callable[[Record], Record], record: Record) -> Record:
+        with self._lock:
+            for _ in range(_ATTEMPTS):
+                with suppress(EOFError, OSError):
+                    self._worker = self._worker or self._started()
+                    result: Record = _call(self._worker, function, record)
+                    return result
+                if self._worker:
+                    self._worker.end()
+                self._worker = None
+        raise Refusal(500, "the process that links died; if memory ran out, send a shorter text")
+
+
+def _call(worker: Worker, function: Callable[[Any], Any], item: object) -> Any:
+    if isinstance(result := worker.call(partial(_caught, function), item), Exception):
+        raise result
+    return result
+
+
+def _caught(function: Callable[[Any], object], item: object) -> object:
+    """Not every exception can be pickled, and the message of an unexpected one may quote the text."""
+    try:
+        return function(item)
+    except DmnerError as problem:
+        return DmnerError(str(problem))
+    except Exception as error:
+        return RuntimeError(type(error).__name__)
+
+
+def _load(steps: Sequence[StepOptions]) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # The server first finishes its requests.
+    logging.disable()
+    _loaded.extend(options.load() for options in steps)
+
+
+def _annotate(record: Record) -> Record:
+    return next(Pipeline(*_loaded)([record]))
+
+
+def _match_name(record: Record) -> Record:
+    return next(next(step for step in _loaded if isinstance(step, Matcher)).run_names([record]))
