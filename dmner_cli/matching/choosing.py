@@ -89,7 +89,7 @@ class Chooser:
                 yield question, Choice([], shortlist.rows)
                 continue
             if (key := (query, clues and clues.stated)) not in known:
-                known[key] = np.hstack([shortlist.rows, document.rows(query, shortlist)])
+                known[key] = np.concatenate([shortlist.rows, document.rows(query, shortlist)], 1)
             rest = [(*species.BEYOND_DOUBT, states_cause)] * len(candidates)
             kept = list(range(len(candidates)))
             if organisms and clues:
@@ -105,7 +105,7 @@ class Chooser:
                         ]
                         is_main = each.species == main_species[each.hit.dictionary]
                         rest[at] = (*organisms.row(clues, each.species, is_main, rivals), states_cause)
-            rows = np.hstack([known[key], np.array(rest, np.float32)])
+            rows = np.concatenate([known[key], np.array(rest, np.float32)], 1)
             yield question, Choice([candidates[at] for at in kept], rows[kept])
 
     def _answer(self, choice: Choice, ranking: list[Link]) -> Link | None:

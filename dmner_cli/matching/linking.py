@@ -1,7 +1,7 @@
 """Link a record's spans: type them, find their candidates, choose with the document in view, describe."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import cast
 
 from dmner_cli.matching import type_rules
@@ -42,10 +42,11 @@ class Linker:
     def link(self, record: Record) -> Record:
         """A copy of the record with its spans typed and linked, less those that are dropped."""
         expansions, mentions = Expansions(record), []
+        expand = cache(expansions.expand)
         for span in in_order(record.get("entities", ())):
             entity = cast(Entity, {key: value for key, value in span.items() if key not in OWN_FIELDS})
             entity["text"] = record["text"][span["start"] : span["end"]]
-            name = expansions.expand(entity["text"][:LONGEST_NAME])
+            name = expand(entity["text"][:LONGEST_NAME])
             if self._options.rule == "nearest":
                 entity["type"] = self._nearest_type(name)
             else:

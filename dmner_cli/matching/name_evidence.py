@@ -141,6 +141,8 @@ def _unmatched(words: frozenset[str], others: frozenset[str]) -> int:
 
 def leads(best: Mapping[object, Sequence[float]]) -> dict[object, list[float]]:
     """How far each of a group's values is ahead of the best rival's, where "none of them" has zero."""
+    if len(best) == 1:  # A quicker equal of the rest, for most names.
+        return {group: list(values) for group, values in best.items()}
     leaders = [sorted([*column, 0], reverse=True)[:2] for column in zip(*best.values(), strict=True)]
     return {
         group: [
