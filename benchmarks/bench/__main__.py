@@ -23,7 +23,7 @@ SECTIONS = {
     "batch": growth.batch,
     "rates": taggers.rates,
 }
-PEERS = ["label", "oger", "baseline"]
+PEERS = ["label", "oger", *taggers.BASELINES]
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ def _stage_seconds(model: str, texts: Path) -> Counter[str]:
     with stage("Reading and writing"):
         (detected := texts.with_suffix(".jsonl")).write_bytes(b"".join(map(json_line, records)))
         records = list(read_records([detected]))
-    with stage("Linking, with loading the graphs"):
+    with stage("Linking"):
         records = list(map(matcher.link, records))
     with stage("Reading and writing"):
         b"".join(map(json_line, records))

@@ -19,6 +19,7 @@ Tagger = Callable[[Path, Path], Cost]
 PUBMED_RECORDS = 40_000_000
 _NOWHERE = Path(os.devnull)
 _TYPES = {"bc5cdr": ("Chemical", "Disease"), "biored": BUNDLED_TYPES}
+BASELINES = ("baseline", "baseline-int8")
 _BASELINE_DOCUMENTS = 30
 
 
@@ -28,6 +29,13 @@ def label(source: Path, output: Path = _NOWHERE, options: tuple[str, ...] = ()) 
 
 def _baseline(source: Path, output: Path) -> Cost:
     return pipeline([sys.executable, "-m", "benchmarks.baseline", source], output=output)
+
+
+def _int8_baseline(bench: Bench) -> Tagger:
+    command, folder = [sys.executable, "-m", "benchmarks.baseline_int8"], bench.work / "baseline-int8"
+    if not (folder / "model.onnx").exists():
+        pipeline([*command, "export", folder])
+    return lambda source, output: pipeline([*command, folder, source], output=output)
 
 
 def _write_oger_lists(terms: Path, symbols: Path) -> None:
@@ -66,6 +74,8 @@ def _taggers(bench: Bench) -> Iterator[tuple[str, Tagger]]:
         taggers["OGER"] = _oger(bench)
     if "baseline" in bench.peers:
         taggers["baseline"] = _baseline
+    if "baseline-int8" in bench.peers:
+        taggers["baseline-int8"] = _int8_baseline(bench)
     for name, tagger in taggers.items():
         tagger(bench.sentence, _NOWHERE)
         yield name, tagger
@@ -75,20 +85,20 @@ def _f1(bench: Bench, name: str, tagger: Tagger, corpus: str) -> float:
     from dmner_cli.scoring import tally
 
     most = bench.test_documents
-    if name == "baseline":
+    if name in BASELINES:
         most = min(most or _BASELINE_DOCUMENTS, _BASELINE_DOCUMENTS)
     gold = list(islice(read_records([bench.corpora / corpus / f"{bench.split}.pubtator.gz"]), most))
     for number, record in enumerate(gold, 1):
         record["id"], record["text"] = str(number), record["text"].replace("\n", " ")
-    if name in ("OGER", "baseline"):
+    if name in ("OGER", *BASELINES):
         source = bench.write("test.txt", (record["text"] for record in gold))
     else:
         bare = (Record(id=each["id"], text=each["text"], passages=each["passages"]) for each in gold)
         source = bench.write("test.jsonl", (json_line(record).decode().rstrip() for record in bare))
     tagger(source, output := bench.work / "tagged.jsonl")
     # The baseline's labels are those of news (PER, ORG, LOC, MISC), so only its spans can be right.
-    match, types = ("boundary", None) if name == "baseline" else ("exact", _TYPES[corpus])
-    if name == "baseline":
+    match, types = ("boundary", None) if name in BASELINES else ("exact", _TYPES[corpus])
+    if name in BASELINES:
         for record in gold:
             record.pop("annotated_types", None)
     return 100 * tally(gold, read_records([output]), match=match, types=types).overall.f1
@@ -104,11 +114,11 @@ def rates(bench: Bench) -> None:
             _f1(bench, name, tagger, "biored") if name in bench.models else "",
         ]
         print(f"{name}: {whole.seconds:.1f} s", file=sys.stderr)
-    baseline = costs["baseline"][1].seconds if "baseline" in costs else None
+    baselines = {name: costs[name][1].seconds for name in BASELINES if name in costs}
     header = [
         "Tagger",
         "Abstracts/s",
-        "Times the baseline",
+        *(f"Times the {name}" for name in baselines),
         "Abstracts/s after start-up",
         "Start-up, s",
         "MB",
@@ -119,7 +129,7 @@ def rates(bench: Bench) -> None:
             [
                 name,
                 bench.abstracts / whole.seconds,
-                baseline / whole.seconds if baseline else "",
+                *(seconds / whole.seconds for seconds in baselines.values()),
                 bench.abstracts / (whole.seconds - start.seconds) if whole.seconds > start.seconds else "",
                 start.seconds,
                 round(whole.megabytes),
