@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import hnswlib
 import numpy as np
 import pytest
 from conftest import DMNER, jsonl, run_dmner
@@ -13,7 +14,7 @@ from conftest import DMNER, jsonl, run_dmner
 from dmner_cli.records import Entry
 from dmner_cli.terminology.building import build_index
 from dmner_cli.terminology.dictionaries import dictionary_entries, load_encoder
-from dmner_cli.terminology.index import Index
+from dmner_cli.terminology.index import Index, fingerprint
 from dmner_cli.text.names import name_hash
 
 TERMS = (
@@ -88,12 +89,39 @@ def test_a_graph_is_repeatable_and_finds_what_exact_search_does(many_terms, tmp_
     for name in "ab":
         run_dmner("index", many_terms, "-o", tmp_path / name)
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
-    assert list((tmp_path / "a").glob("*.hnsw"))
+    assert list((tmp_path / "a").glob("*.usearch"))
     index, names = Index(tmp_path / "a"), made_up_names(6000)
     queries = index.encoder.encode([name[:-1] for name in names[::60]])
     best = (queries @ index.encoder.encode(names).T).max(axis=1)
     found = [index.search(query, "Chemical", 1)[0][1] for query in queries]
     assert np.isclose(found, best, atol=1e-4).mean() >= 0.99
+
+
+def test_the_first_formats_graphs_give_the_same_ids(many_terms, tmp_path):
+    run_dmner("index", many_terms, "-o", path := tmp_path / "a")
+    terms = "\n".join(f"{name}x" for name in made_up_names(6000)[::300])
+    command = "match", "--names", "--min-id-score", "0", "-d", path
+    expected = [record["entities"][0]["ids"] for record in run_dmner(*command, stdin=terms).records]
+
+    index = Index(path)
+    manifest, (graph,) = (
+        index.manifest,
+        (each for each in index.manifest["graphs"] if "usearch" in each["file"]),
+    )
+    names = {
+        entry.name: number for number, entry in enumerate(index.entries()) if entry.type == graph["type"]
+    }
+    old = hnswlib.Index("ip", graph["dimensions"])
+    old.init_index(len(names), ef_construction=40)
+    old.add_items(index.encoder.encode(list(names)), list(names.values()), num_threads=1)
+    (path / graph["file"]).unlink()
+    del manifest["files"][graph["file"]]
+    graph["file"] = "graph-0.hnsw"
+    old.save_index(str(path / graph["file"]))
+    manifest["files"][graph["file"]] = fingerprint(path / graph["file"])
+    (path / "index.json").write_text(json.dumps(manifest | {"format_version": 1}))
+    assert all(expected)
+    assert [record["entities"][0]["ids"] for record in run_dmner(*command, stdin=terms).records] == expected
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "index.json"])
@@ -158,9 +186,9 @@ def test_after_a_killed_build_two_first_runs_both_succeed(many_terms, tmp_path, 
     assert sorted(path.suffix for path in (tmp_path / "cache/dmner/indexes").iterdir()) == [".idx", ".lock"]
 
 
-def test_entries_need_neither_hnswlib_nor_lxml(terms):
+def test_entries_need_neither_graphs_nor_lxml(terms):
     code = (
-        "import sys; sys.modules.update(hnswlib=None, lxml=None);"
+        "import sys; sys.modules.update(hnswlib=None, usearch=None, lxml=None);"
         "from dmner_cli.terminology.dictionaries import dictionary_entries;"
         "print(next(dictionary_entries('default')).type, next(dictionary_entries(sys.argv[1])).name)"
     )

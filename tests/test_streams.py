@@ -16,6 +16,7 @@ from conftest import DMNER, jsonl, run_dmner
 
 from dmner_cli.errors import InputError
 from dmner_cli.formats import ReadOptions, read_records
+from dmner_cli.parallel import map_in_forks
 from dmner_cli.validation import MAX_CHARACTERS
 
 GOOD = {"id": "a", "text": "Gout."}
@@ -210,3 +211,7 @@ def test_a_closed_standard_output_is_named():
         "output is closed"
         in run_dmner("convert", "--to", "jsonl", status=2, preexec_fn=lambda: os.close(1)).error
     )
+
+
+def test_work_in_forks_keeps_its_order():
+    assert map_in_forks(lambda number: -number, range(1000)) == [-number for number in range(1000)]

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dmner_cli.text.abbreviations import find_definitions
+from dmner_cli.text.names import name_key, name_words
 from dmner_cli.text.passages import stretches
 from dmner_cli.text.sentences import split_sentences
 from dmner_cli.text.words import atoms, fold, split_words
@@ -74,3 +75,10 @@ def test_text_between_passages_is_a_stretch():
 def test_a_short_form_is_found_amid_any_amount_of_space():
     text = "dose (" + " " * 20_000 + "x" * 200 + " of Wilson disease ( WD )"
     assert [pieces(text, found) for found in find_definitions(text)] == [["WD", "Wilson disease"]]
+
+
+@given(st.text("aBs12 ,-'`_(.", max_size=12))
+def test_a_names_key_is_its_words_with_a_space_only_between_numbers(name):
+    words = name_words(name)
+    joined = (" " * (a[-1:].isdigit() and b[0].isdigit()) + b for a, b in pairwise(("", *words)))
+    assert name_key(name) == ("".join(joined) or name)

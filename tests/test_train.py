@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import onnx
 import pytest
 import torch
@@ -16,6 +17,7 @@ from tiny import DRUGS, corpus, mention, save_encoder
 from dmner_cli.detection.folder import ModelFolder, find_folder
 from dmner_cli.detection.loading import load_detector
 from dmner_cli.errors import DmnerError
+from dmner_cli.training import soft_tags
 from dmner_cli.training.device import choose_device
 from dmner_cli.training.examples import collate, make_examples
 from dmner_cli.training.export import load_model
@@ -121,6 +123,20 @@ def nested():
             record["entities"].append(mention(record["text"], "marsh", "Place"))
         record["annotated_types"] = ["Chemical", "Disease", "Place"]
     return records
+
+
+def test_soft_tags_are_learnt_in_place_of_labels(fit, trained):
+    teacher, records = load_detector(str(trained[0])), corpus()
+    for record in records:
+        document = teacher.encoder.encode(record)
+        chances = np.exp(teacher.network(teacher.encoder.inputs(document, document.windows[0])))
+        record["soft_tags"] = soft_tags.packed(chances / chances.sum(1, keepdims=True), teacher.scheme.types)
+        for entity in record["entities"]:
+            entity["type"] = "Chemical" if entity["type"] == "Disease" else "Disease"
+    assert found(fit(records, {"layers": 1, "activation": "relu"})) == BOTH
+    records[0]["text"] += " Again"
+    with pytest.raises(DmnerError, match="not made for this model's types and words"):
+        fit(records)
 
 
 def test_the_span_head_finds_nested_mentions(fit):

@@ -95,7 +95,9 @@ class _LoadedGraph:
         try:
             import hnswlib
         except ImportError as error:
-            raise DmnerError(f"hnswlib cannot be loaded ({error}); reinstall it: pip install hnswlib") from error
+            raise DmnerError(
+                f"hnswlib cannot be loaded ({error}); reinstall it: pip install hnswlib"
+            ) from error
         self._graph = hnswlib.Index(space="ip", dim=dimensions)
         self._graph.load_index(str(path))
         self._graph.set_ef(_SEARCH_BREADTH)

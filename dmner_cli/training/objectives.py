@@ -74,9 +74,9 @@ class KeepingTypes(_Taught):
         scores, _ = self.tagger(*self.noisy(batch).inputs)
         closed = batch.targets[:, :, : self.known_tags] == NEGATIVE
         loss = self.label_loss(scores, batch)
-        # A window with a word that can only be outside is labelled for every type, and needs no teacher.
+        # A window with soft tags, or a word that can only be outside, is labelled for every type already.
         is_outside = closed[:, :, 1:].all(2) & ~closed[:, :, 0] & batch.counted
-        if not (rows := ~is_outside.any(1)).any():
+        if not (rows := ~is_outside.any(1) & ~(batch.soft_tags > 0).flatten(1).any(1)).any():
             return loss
         now, before = (
             side[:, :, : self.known_tags].masked_fill(closed[rows], IMPOSSIBLE)
