@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import dmner_cli
-from benchmarks.bench import breakdown, growth, taggers, waiting
+from benchmarks.bench import breakdown, growth, pubmed, taggers, waiting
 from benchmarks.bench.inputs import Bench
 from benchmarks.running import MODELS, annotate, arguments
 from dmner_cli.hardware import usable_cores
@@ -21,6 +21,7 @@ SECTIONS = {
     "latency": waiting.latency,
     "scaling": growth.scaling,
     "batch": growth.batch,
+    "pubmed": pubmed.baseline_file,
     "rates": taggers.rates,
 }
 PEERS = ["label", "oger", *taggers.BASELINES]
@@ -33,6 +34,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=MODELS, help="scaling and batch use the last")
     parser.add_argument("--peers", nargs="*", default=PEERS, choices=PEERS)
     parser.add_argument("--oger", type=Path, default=Path("build/oger/bin/python"), help="a Python with OGER")
+    parser.add_argument("--pubmed", type=Path, help="a file of PubMed's baseline")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--test-documents", type=int, help="score only so many of each corpus")
     options = vars(parser.parse_args())

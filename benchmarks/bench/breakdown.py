@@ -88,6 +88,7 @@ def _network_figures(model: str, texts: list[str], work: Path) -> dict[str, floa
     import numpy as np
     import onnxruntime
 
+    from dmner_cli.detection.dequantising import float_graph
     from dmner_cli.detection.folder import GRAPH, ModelFolder, find_folder
     from dmner_cli.detection.sessions import SLOW_FUSIONS
 
@@ -95,22 +96,29 @@ def _network_figures(model: str, texts: list[str], work: Path) -> dict[str, floa
     detector = folder.detector()
     documents = (detector.encoder.encode({"id": "", "text": text}) for text in texts)
     windows = [detector.encoder.inputs(each, window) for each in documents for window in each.windows]
-    started = time.thread_time()
-    for inputs in windows:
-        detector.network(inputs)
-    seconds = time.thread_time() - started
-
+    feeds = [
+        {"pieces": pieces[None], "features": features[None].astype(np.float32), "words": words[None]}
+        for pieces, features, words in windows
+    ]
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.enable_profiling = 1, True
-    options.profile_file_prefix = str(work / "network")
+    options.intra_op_num_threads = 1
+
+    def timed(graph: Path | bytes) -> float:
+        plain = onnxruntime.InferenceSession(
+            graph, options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
+        )
+        started = time.thread_time()
+        for feed in feeds:
+            plain.run(None, feed)
+        return time.thread_time() - started
+
+    seconds, float_seconds = timed(folder.path / GRAPH), timed(float_graph(folder.path / GRAPH))
+    options.enable_profiling, options.profile_file_prefix = True, str(work / "network")
     session = onnxruntime.InferenceSession(
         folder.path / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=SLOW_FUSIONS
     )
-    for pieces, features, words in windows:
-        session.run(
-            None,
-            {"pieces": pieces[None], "features": features[None].astype(np.float32), "words": words[None]},
-        )
+    for feed in feeds:
+        session.run(None, feed)
     trace = Path(session.end_profiling())
     nodes = [
         event for event in json.loads(trace.read_bytes()) if "output_type_shape" in event.get("args", ())
@@ -130,6 +138,8 @@ def _network_figures(model: str, texts: list[str], work: Path) -> dict[str, floa
             lengths += [taken[-2]] * (kind == _ATTENTION)
     limit, products = _int8_limit(), sum(durations[kind] for kind in _INT8_PRODUCTS) / durations.total()
     return {
+        "Milliseconds an abstract": 1000 * seconds / len(texts),
+        "The same graph in floating point": 1000 * float_seconds / len(texts),
         "Word pieces an abstract": sum(len(inputs.pieces) for inputs in windows) / len(texts),
         "Positions in the encoder": sum(lengths) / max(1, len(lengths)) * len(windows) / len(texts),
         "Billions of int8 multiply-adds an abstract": operations / len(texts) / 1e9,

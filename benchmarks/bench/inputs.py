@@ -25,6 +25,7 @@ class Bench:
     split: str
     peers: list[str]
     oger: Path
+    pubmed: Path | None
 
     def write(self, name: str, lines: Iterable[str]) -> Path:
         path = self.work / name

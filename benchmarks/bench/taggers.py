@@ -16,7 +16,6 @@ from dmner_cli.storage import BUNDLED_DICTIONARIES, checksum
 Tagger = Callable[[Path, Path], Cost]
 """Tags one file into another."""
 
-PUBMED_RECORDS = 40_000_000
 _NOWHERE = Path(os.devnull)
 _TYPES = {"bc5cdr": ("Chemical", "Disease"), "biored": BUNDLED_TYPES}
 BASELINES = ("baseline", "baseline-int8")
@@ -141,8 +140,3 @@ def rates(bench: Bench) -> None:
     first, *others = bench.models
     for model in others:
         print(f"\n{model} keeps {rows[model][1] / rows[first][1]:.1%} of {first}'s F1 on BioRED.")
-    each = {name: (whole.cpu - start.cpu) / bench.abstracts for name, (start, whole) in costs.items()}
-    print_table(
-        ["Tagger", "CPU ms an abstract", f"Core-hours for {PUBMED_RECORDS:,} abstracts (an estimate)"],
-        ([name, 1000 * cpu, f"{PUBMED_RECORDS * cpu / 3600:,.0f}"] for name, cpu in each.items()),
-    )

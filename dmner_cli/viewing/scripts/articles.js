@@ -130,16 +130,18 @@ function drawAll() {
   for (const doc of outdated) drawn(doc);
 }
 
+const sameMentions = (a, b) =>
+  a.length === b.length && a.every(({ key, verdict }, n) => key === b[n].key && verdict === b[n].verdict);
+
 export function updateArticles() {
   const isFirst = !docOfArticle.size;
   for (const doc of documents) {
     if (!doc.view) addArticle(doc);
     if (doc.view.article.hidden === doc.visible) doc.view.article.hidden = !doc.visible;
     if (!doc.visible) continue;
-    const mentions = doc.shown.map((each) => `${each.key}${each.verdict ?? ""}${isChosen(each) ? "!" : ""}`);
-    const looks = `${doc.revision} ${choices.pattern} ${mentions}`;
-    if (looks !== doc.view.looks) outdated.add(doc);
-    doc.view.looks = looks;
+    const looks = `${doc.revision} ${choices.pattern} ${doc.shown.some(isChosen) && choices.concept}`;
+    if (looks !== doc.view.looks || !sameMentions(doc.shown, doc.view.shown)) outdated.add(doc);
+    Object.assign(doc.view, { looks, shown: doc.shown });
   }
   if (isFirst) drawAll();
   for (const doc of nearScreen) if (doc.visible) drawn(doc);

@@ -24,6 +24,8 @@ class Doc {
       doc: this,
       concepts: conceptsOf(mention.entity),
     }));
+    const versions = mentions.flatMap(({ entity, original }) => [entity, original ?? entity]);
+    this.types = new Set([...versions, ...(this.gold?.entities ?? [])].map(typeOf));
     this.work = work;
     this.revision += 1;
   }
@@ -45,9 +47,6 @@ export function addDocument(line, gold) {
 /** The types of all the mentions, before and after correction, and of the gold ones. */
 export function typesInUse() {
   const types = new Set();
-  for (const { mentions, gold } of documents) {
-    for (const { entity, original } of mentions) types.add(typeOf(entity)).add(typeOf(original ?? entity));
-    for (const entity of gold?.entities ?? []) types.add(typeOf(entity));
-  }
+  for (const doc of documents) for (const type of doc.types) types.add(type);
   return [...types].sort((a, b) => a.localeCompare(b, "en"));
 }

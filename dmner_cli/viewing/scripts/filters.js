@@ -17,10 +17,13 @@ export const choices = {
   pattern: null,
 };
 
+/** The mentions that the visible documents show, less the deleted ones. */
+export const inView = [];
+
 for (const control of CONTROLS) {
   if (remembered.has(control.id) && control.type === "checkbox") control.checked = !control.defaultChecked;
   else if (remembered.has(control.id)) control.value = remembered.get(control.id);
-  control.addEventListener("input", () => announce("filters"));
+  control.addEventListener("input", () => announce(control.id === "doubtful" ? "current" : "filters"));
 }
 
 export function rememberChoices() {
@@ -75,6 +78,7 @@ export function applyFilters() {
   choices.pattern = search ? literally(search) : null;
   const isWanted = ({ entity, verdict }) =>
     !choices.hiddenTypes.has(typeOf(entity)) && (!onlyMistakes || MISTAKES.includes(verdict));
+  inView.length = 0;
   for (const doc of documents) {
     doc.shown = scoredMentions(doc, least).filter(isWanted);
     doc.found =
@@ -84,6 +88,7 @@ export function applyFilters() {
     // A deleted mention keeps its document in view, so that the curator's place is not lost.
     const hasConcept = ({ concepts }) => concepts.some(({ key }) => key === choices.concept);
     doc.visible = doc.found && (!choices.concept || doc.shown.some(hasConcept));
+    if (doc.visible) for (const mention of doc.shown) if (!mention.deleted) inView.push(mention);
   }
 }
 

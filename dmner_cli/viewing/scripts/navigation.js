@@ -1,10 +1,9 @@
 // The current mention, and the way from it to the next.
 
 import { docAt, elementsOf } from "./articles.js";
-import { documents } from "./documents.js";
 import { announce, byId, counted, figure, tell } from "./dom.js";
 import { idScoreOf } from "./fields.js";
-import { choices, currentMention, isChosen, isSought, namesSought, placeOf } from "./filters.js";
+import { choices, currentMention, inView, isChosen, isSought, namesSought, placeOf } from "./filters.js";
 
 export function setCurrent(mention) {
   const place = mention ? placeOf(mention) : null;
@@ -38,12 +37,11 @@ function ordering() {
 
 /** The mentions that Next visits: the chosen concept's, or those that the search finds, or else all. */
 function stops() {
-  const shown = documents.flatMap((doc) => (doc.visible ? doc.shown.filter(({ deleted }) => !deleted) : []));
-  if (choices.concept) return shown.filter(isChosen);
+  if (choices.concept) return inView.filter(isChosen);
   const sought = choices.pattern
-    ? shown.filter((each) => namesSought(each) || isSought(each.entity.text))
+    ? inView.filter((each) => namesSought(each) || isSought(each.entity.text))
     : [];
-  return sought.length ? sought : shown;
+  return sought.length ? sought : inView;
 }
 
 /** Go forward for 1, and back for -1. From nowhere, start at the first mention that is not yet settled. */

@@ -3,7 +3,7 @@
 import { documents, typesInUse } from "./documents.js";
 import { announce, byId, counted, figure, make, styleOf } from "./dom.js";
 import { typeOf } from "./fields.js";
-import { choices, chooseConcept, isSought } from "./filters.js";
+import { choices, chooseConcept, inView, isSought } from "./filters.js";
 import { linked } from "./links.js";
 
 const TABLE_ROWS = 50;
@@ -120,11 +120,10 @@ function updateVerdicts(mentions) {
 
 export function updateSidebar() {
   const visible = documents.filter((doc) => doc.visible);
-  const mentions = visible.flatMap((doc) => doc.shown.filter(({ deleted }) => !deleted));
   const among = visible.length < documents.length ? `${figure(visible.length)} of ` : "";
   byId("summary").textContent =
-    `${counted(mentions.length, "mention")} in ${among}${counted(documents.length, "document")}`;
-  const counts = tallied(mentions.map(({ entity }) => typeOf(entity)));
+    `${counted(inView.length, "mention")} in ${among}${counted(documents.length, "document")}`;
+  const counts = tallied(inView.map(({ entity }) => typeOf(entity)));
   const rows = [...new Set([...typesInUse(), ...choices.hiddenTypes])].map((type) =>
     typeRow(type, counts.get(type) ?? 0),
   );
@@ -133,7 +132,7 @@ export function updateSidebar() {
   byId("scored").hidden = !documents.some((doc) => doc.record.entities?.some((entity) => "score" in entity));
   const hasGold = documents.some((doc) => doc.gold);
   byId("judged").hidden = byId("verdicts").hidden = !hasGold;
-  if (hasGold) updateVerdicts(mentions);
+  if (hasGold) updateVerdicts(inView);
   updateConcepts();
 }
 
