@@ -84,8 +84,8 @@ class _Store:
             hashed = name_hash(name)
             if entry.type == "Species" and (alias := binomial_alias(name)):
                 self._add_alias(alias)
-            if not name.isascii() and name_hash(alias := fold_lookalikes(name)) != hashed:
-                self._add_alias(alias)
+            if not name.isascii() and name_hash(folded := fold_lookalikes(name)) != hashed:
+                self._add_alias(folded)
             edges.append(edges[-1] + self._names.write(name.encode()))
             self.name_concepts.append(number)
             hashes.append(hashed)
@@ -114,7 +114,7 @@ class _Store:
         return number
 
     def name_types(self) -> NDArray[np.uint32]:
-        return np.asarray(self.concept_types)[np.asarray(self.name_concepts)]
+        return np.asarray(self.concept_types, np.uint32).take(self.name_concepts)
 
     def parts(self) -> list[tuple[str, NDArray[np.uint32]]]:
         """The entries so far, as each graph's type and its share of the distinct names."""

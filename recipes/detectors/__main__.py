@@ -1,4 +1,4 @@
-"""Train teachers, label raw text with them, and teach the bundled detectors further. It is meant for a GPU.
+"""Train teachers, label raw text with them, and teach the bundled detectors further.
 
 A step whose output is in the work folder is not run again. The new models are written there too: copy them to
 `models/`, and the next round, in a new work folder, starts from them.
@@ -9,6 +9,7 @@ import logging
 import random
 import subprocess
 import sys
+import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -30,7 +31,9 @@ from dmner_cli.storage import atomically
 from dmner_cli.terminology.dictionaries import dictionary_entries
 from dmner_cli.terminology.usage import Usage
 from dmner_cli.training import soft_tags
-from dmner_cli.training.device import choose_device
+from dmner_cli.training.device import Device, choose_device
+from dmner_cli.training.export import load_model
+from dmner_cli.training.network import Model
 from dmner_cli.training.recipe import load_recipe
 from dmner_cli.training.run import Run
 from recipes.detectors.corrections import Corrector
@@ -41,7 +44,6 @@ from recipes.detectors.survey import names_in_use, ordinary_words, usual_types
 from recipes.detectors.teaching import SCHEME, mentions, taught, vote
 from recipes.detectors.texts import LABELLED, UNLABELLED, bare, raw_records
 
-TEACHERS = ["FacebookAI/roberta-base"]
 SURVEYED, GENERATED, RECAST = 8000, 24000, 6000
 DEV = "biored/dev.pubtator.gz"
 # What the teachers label: each part of the text, and in which convention.
@@ -65,8 +67,17 @@ def _read(path: Path) -> Iterator[Record]:
 
 
 class Round:
-    def __init__(self, corpora: Path, work: Path, bases: list[str], share: float) -> None:
-        self.work, self.bases, self.share = work, bases, share
+    def __init__(self, options: argparse.Namespace) -> None:
+        corpora, work, self.recipes = options.corpora, options.work.resolve(), options.recipes.resolve()
+        self.work, self.share, self.voters = work, options.share, options.voters
+        teacher, student = (
+            tomllib.loads((self.recipes / f"{n}.toml").read_text()) for n in ("teacher", "default")
+        )
+        self.bases = options.bases or [teacher["base"]]
+        taught = {
+            file for phase in student["phases"] for corpus in phase["corpora"] for file in corpus["files"]
+        }
+        self.ballots = {k: v for k, v in BALLOTS.items() if k == "dev" or f"round/taught-{k}.jsonl" in taught}
         self.made = work / "round"
         self.made.mkdir(parents=True, exist_ok=True)
         for source in corpora.resolve().iterdir():  # The recipes find all their files in one folder.
@@ -123,17 +134,28 @@ class Round:
         for base in self.bases:
             name = Path(base).name
             if target := self._missing(f"{name}.votes.npz"):
-                recipe = replace(load_recipe(HERE.parent / "teacher.toml", self.work), base=base)
+                recipe = replace(load_recipe(self.recipes / "teacher.toml", self.work), base=base)
                 (checkpoints := self.work / f"{name}.checkpoints").mkdir(exist_ok=True)
                 run = Run(recipe, self.work, ReadOptions(), device, checkpoints)
                 for report in run.phases():
                     print(name, report, flush=True)
-                votes = {
-                    ballot: vote(run.model, list(_read(self.made / f"{part}.jsonl")), convention, device)
-                    for ballot, (part, convention) in BALLOTS.items()
-                }
-                with atomically(target) as draft, draft.open("wb") as file:
-                    np.savez(file, **votes)
+                self._keep_votes(target, run.model, device)
+        for voter in self.voters:
+            if target := self._missing(f"{Path(voter).name}.votes.npz"):
+                model = load_model(ModelFolder.open(find_folder(voter)))
+                own = model.text  # With the round's lexicon, it cuts the same words as the others.
+                model.text = TextEncoder(
+                    own.tokenizer, self._student.lexicon, own.window, short_forms=own.short_forms
+                )
+                self._keep_votes(target, model, device)
+
+    def _keep_votes(self, target: Path, model: Model, device: Device) -> None:
+        votes = {
+            ballot: vote(model, list(_read(self.made / f"{part}.jsonl")), convention, device)
+            for ballot, (part, convention) in self.ballots.items()
+        }
+        with atomically(target) as draft, draft.open("wb") as file:
+            np.savez(file, **votes)
 
     @cached_property
     def _student(self) -> TextEncoder:
@@ -144,7 +166,9 @@ class Round:
 
     def _labelled(self, ballot: str) -> list[Record]:
         records, student = list(_read(self.made / f"{BALLOTS[ballot][0]}.jsonl")), self._student
-        votes = [np.load(self.made / f"{Path(base).name}.votes.npz")[ballot] for base in self.bases]
+        votes = [
+            np.load(self.made / f"{Path(base).name}.votes.npz")[ballot] for base in self.bases + self.voters
+        ]
         edges = list(accumulate(map_in_forks(lambda r: len(student.encode(r).words), records), initial=0))
         assert all(len(each) == edges[-1] for each in votes)
         corrector = Corrector(student, self._usage["ordinary"])
@@ -161,7 +185,7 @@ class Round:
         return map_in_forks(label, range(len(records)))
 
     def label(self) -> None:
-        for ballot in BALLOTS:
+        for ballot in self.ballots:
             if target := self._missing(f"taught-{ballot}.jsonl"):
                 _write(target, self._labelled(ballot))
         scores = tally(read_records([self.work / DEV]), read_records([self.made / "taught-dev.jsonl"]))
@@ -169,7 +193,7 @@ class Round:
 
     def _train(self, name: str) -> None:
         if not (self.work / name).exists():
-            recipe = HERE.parent.resolve() / f"{name}.toml"
+            recipe = self.recipes / f"{name}.toml"
             command = ["train", "--recipe", recipe, "--data", ".", "-o", name, "--keep-checkpoints"]
             subprocess.run([sys.executable, "-m", "dmner_cli", *command], cwd=self.work, check=True)
 
@@ -184,15 +208,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m recipes.detectors", description=__doc__)
     parser.add_argument("corpora", type=Path, help="laid out as benchmarks/README.md says")
     parser.add_argument("work", type=Path)
-    parser.add_argument(
-        "--bases", nargs="+", default=TEACHERS, help="the teachers' encoders, such as a biomedical BERT"
-    )
-    parser.add_argument("--share", type=float, default=1, help="of the raw text; on a CPU, try 0.05")
+    parser.add_argument("--recipes", type=Path, default=HERE.parent, help="for a CPU, recipes/small")
+    parser.add_argument("--bases", nargs="+", help="the teachers' encoders, such as a biomedical BERT")
+    parser.add_argument("--voters", nargs="+", default=[], help="dmner models that vote beside the teachers")
+    parser.add_argument("--share", type=float, default=1, help="of the raw text; on a CPU, try 0.07")
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("dmner_cli.training").setLevel(logging.INFO)
-    this_round = Round(options.corpora, options.work.resolve(), options.bases, options.share)
+    this_round = Round(options)
     for step in options.steps:
         getattr(this_round, step)()
 
