@@ -211,7 +211,7 @@ def main() -> None:
     parser.add_argument("--recipes", type=Path, default=HERE.parent, help="for a CPU, recipes/small")
     parser.add_argument("--bases", nargs="+", help="the teachers' encoders, such as a biomedical BERT")
     parser.add_argument("--voters", nargs="+", default=[], help="dmner models that vote beside the teachers")
-    parser.add_argument("--share", type=float, default=1, help="of the raw text; on a CPU, try 0.07")
+    parser.add_argument("--share", type=float, default=1, help="of the raw text; on a CPU, try 0.05")
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
