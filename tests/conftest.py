@@ -12,6 +12,7 @@ from hypothesis import settings
 ROOT = Path(__file__).parent.parent
 DMNER = [sys.executable, "-m", "dmner_cli"]
 
+os.environ["OMP_NUM_THREADS"] = "1"  # Before any test module imports torch: the tests run side by side.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and the programs under test would inherit that.
@@ -65,6 +66,5 @@ def _environment(tmp_path_factory):
         own = tmp_path_factory.getbasetemp()
         shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
         patch.setenv("XDG_CACHE_HOME", os.environ.get("DMNER_TEST_CACHE") or str(shared / "cache"))
-        patch.setenv("OMP_NUM_THREADS", "1")
         patch.setenv("PYTHONPATH", str(ROOT))
         yield

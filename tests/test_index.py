@@ -71,7 +71,7 @@ def test_an_index_stands_alone_and_says_what_it_holds(terms, index):
     assert list(dictionary_entries(str(moved))) == entries
     (info,) = run_dmner("index", "--info", moved).records
     assert info["types"] == {"Chemical": {"names": 2, "concepts": 1}, "Disease": {"names": 1, "concepts": 1}}
-    assert (info["sources"], info["format_version"], info["hierarchy"]) == (["terms.tsv"], 1, False)
+    assert (info["sources"], info["format_version"], info["hierarchy"]) == (["terms.tsv"], 2, False)
 
 
 def test_sources_merge_by_id_and_come_from_pipes(terms, tmp_path):
