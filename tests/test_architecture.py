@@ -12,7 +12,7 @@ LAYERS = [
     "detection matching filtering context relations counting ensemble labelling scoring viewing",
     "terminology",
     "formats vocabularies",
-    "pipeline text records validation errors storage parallel worker hardware arrays trees __init__",
+    "pipeline text records validation errors storage parallel worker caching hardware arrays trees __init__",
 ]
 LAYER = {part: depth for depth, parts in enumerate(LAYERS) for part in parts.split()}
 BUILT_ON = {

@@ -5,7 +5,6 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import accumulate, compress, count, pairwise
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from dmner_cli.caching import recent
 from dmner_cli.detection import lexicon as marks
 from dmner_cli.detection.joined_words import find_cuts
 from dmner_cli.detection.lexicon import FEATURES_PER_TYPE, Lexicon, hash_word
@@ -138,7 +138,7 @@ class TextEncoder:
         text_at = [at for at, part in enumerate(framed.sequence_ids) if part == bool(question)]
         self._before = np.array(framed.ids[: text_at[0]], np.int64)
         self._after = np.array(framed.ids[text_at[-1] + 1 :], np.int64)
-        self._describe = lru_cache(maxsize=1 << 16)(self._describe_word)
+        self._describe = recent(1 << 16)(self._describe_word)
 
     def _describe_word(self, word: str, spaced: bool) -> _Word:
         plain = fold(word).strip() or "?"

@@ -5,7 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from dmner_cli.caching import recent
 from dmner_cli.errors import DmnerError
 from dmner_cli.records import Entry
 from dmner_cli.text.words import atoms, split_words
@@ -39,7 +40,7 @@ _BLOCK = 4096
 Indices = NDArray[np.int64]
 
 
-@lru_cache(maxsize=1 << 16)
+@recent(1 << 16)
 def _hash_atom(atom: str) -> int:
     if len(atom) > 3 and atom.endswith("s"):
         atom = atom[:-3] + "y" if atom.endswith("ies") else atom[:-1]

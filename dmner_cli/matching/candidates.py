@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
+from dmner_cli.caching import recent
 from dmner_cli.matching.mentions import Query
 from dmner_cli.matching.search import Fit, Hit, Search
 from dmner_cli.matching.spellings import markers
@@ -62,9 +62,9 @@ def _group(hit: Hit) -> object:
 class CandidateFinder:
     def __init__(self, search: Search, usage: Usage) -> None:
         self._search, self._usage = search, usage
-        self._unlisted = lru_cache(_CACHED)(self._find_unlisted)
-        self._meanings = lru_cache(_CACHED)(self._find_meanings)
-        self._namesakes = lru_cache(_CACHED)(self._find_namesakes)
+        self._unlisted = recent(_CACHED)(self._find_unlisted)
+        self._meanings = recent(_CACHED)(self._find_meanings)
+        self._namesakes = recent(_CACHED)(self._find_namesakes)
         self.main_species = [index.taxa and species_of(index.taxa[0]) for index in search.indexes]
         """Of each dictionary: that of a gene in a text that names none."""
 

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dmner_cli.caching import recent
 from dmner_cli.matching.candidates import Candidate
 from dmner_cli.matching.mentions import Query
 from dmner_cli.matching.name_evidence import Shortlist, leads
@@ -27,7 +28,7 @@ FEATURES = (
 _WORD = re.compile(r"[^\W_]{4,40}")
 
 
-@lru_cache(1 << 15)
+@recent(1 << 15)
 def _word_keys(word: str) -> tuple[str, str]:
     return name_key(word), name_key(singular(word))
 

@@ -1,9 +1,10 @@
 """Link a record's spans: type them, find their candidates, choose with the document in view, describe."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import cast
 
+from dmner_cli.caching import recent
 from dmner_cli.matching import type_rules
 from dmner_cli.matching.choosing import Chooser
 from dmner_cli.matching.description import OWN_FIELDS, describe, nearest_concepts, unlink
@@ -37,7 +38,7 @@ class Linker:
         self.types = search.types
         names = NameEvidence(search, Usage([BUNDLED_USAGE, *options.usage]))
         self.chooser = chooser(search, names, Ranker(), options)
-        self._nearest_type = lru_cache(_CACHED)(partial(type_rules.nearest_type, search))
+        self._nearest_type = recent(_CACHED)(partial(type_rules.nearest_type, search))
 
     def link(self, record: Record) -> Record:
         """A copy of the record with its spans typed and linked, less those that are dropped."""

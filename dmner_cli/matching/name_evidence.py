@@ -6,12 +6,12 @@ None depends on a dictionary's IDs, and a figure that varies with its size is al
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dmner_cli.caching import recent
 from dmner_cli.matching.candidates import Candidate, CandidateFinder
 from dmner_cli.matching.mentions import Query
 from dmner_cli.matching.search import Fit, Search
@@ -122,7 +122,7 @@ class _Form(NamedTuple):
     last_word: str
 
 
-@lru_cache(_CACHED)
+@recent(_CACHED)
 def _form(name: str) -> _Form:
     words = [singular(word) for word in name_words(name)]
     trigrams = (f"<{word}>"[start : start + 3] for word in words for start in range(len(word)))
@@ -157,8 +157,8 @@ class NameEvidence:
     def __init__(self, search: Search, usage: Usage) -> None:
         self._search, self._usage = search, usage
         self.finder = CandidateFinder(search, usage)
-        self.shortlist = lru_cache(_CACHED)(self._shortlist)
-        self._plain_names = lru_cache(_CACHED)(self._find_plain_names)
+        self.shortlist = recent(_CACHED)(self._shortlist)
+        self._plain_names = recent(_CACHED)(self._find_plain_names)
 
     def _find_plain_names(self, dictionary: int, concept: Concept) -> dict[str, int]:
         kind = self._search.profiles[concept.type].type

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
+from dmner_cli.caching import recent
 from dmner_cli.matching.profiles import Profiles
 from dmner_cli.matching.spellings import in_singular, misspelt_keys, usual_spellings
 from dmner_cli.terminology.index import Concept, Index
@@ -42,11 +42,11 @@ class Search:
     def __init__(self, indexes: Sequence[Index], profiles: Profiles) -> None:
         self.indexes, self.profiles = indexes, profiles
         self.types = list(dict.fromkeys(kind for index in indexes for kind in index.types))
-        self.exact = lru_cache(_CACHED)(self._exact)
-        self.listed = lru_cache(_CACHED)(self._listed)
-        self._full_names = lru_cache(_CACHED // 8)(self._full_name_vectors)
-        self._vector = lru_cache(_CACHED // 4)(self._encode)
-        self.worded_synonyms = lru_cache(_CACHED // 4)(self._worded_synonyms)
+        self.exact = recent(_CACHED)(self._exact)
+        self.listed = recent(_CACHED)(self._listed)
+        self._full_names = recent(_CACHED // 8)(self._full_name_vectors)
+        self._vector = recent(_CACHED // 4)(self._encode)
+        self.worded_synonyms = recent(_CACHED // 4)(self._worded_synonyms)
 
     def _look_up(self, hashes: Sequence[int]) -> list[Hit]:
         return [

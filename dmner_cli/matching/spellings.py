@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from dmner_cli.caching import recent
 from dmner_cli.text.names import name_key, name_words, singular
 from dmner_cli.text.organisms import SHORT_GENUS, binomial_alias, find_organisms, initial_alias
 
@@ -146,7 +146,7 @@ def misspelt_keys(name: str, *, vowels: bool) -> set[str]:
     return keys - {key}
 
 
-@lru_cache(1 << 14)
+@recent(1 << 14)
 def markers(name: str) -> frozenset[str]:
     """The numbers and lone letters that tell the members of a family apart, however they are written."""
     words = (_GREEK.get(word, _ROMAN.get(word, word)) for word in name_words(name))

@@ -1,12 +1,12 @@
 """Words as rows of a table of weights: those of each statement, and those that go with each concept."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dmner_cli.caching import recent
 from dmner_cli.relations.excerpts import MARGIN, Concept, Excerpt, Statement
 
 Rows = NDArray[np.int32]
@@ -25,12 +25,12 @@ _BESIDE = [0, 1, _INNER, _INNER + 1, *(2 * _INNER + n for n in (0, 1, MARGIN, MA
 _SLOTS = np.arange(4, 4 + len(_BESIDE), dtype=np.uint64) << np.uint64(32)
 
 
-@lru_cache(1 << 16)
+@recent(1 << 16)
 def _hash(text: str) -> int:
     return crc32(text.encode(errors="replace"))
 
 
-@lru_cache(1 << 16)
+@recent(1 << 16)
 def _stem(word: str) -> int:
     return _hash("0" if word.isdecimal() else word[:_STEM])
 

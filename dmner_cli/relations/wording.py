@@ -10,8 +10,9 @@ Each word of a text is reduced to one letter, its role, so that a phrase is a sh
 """
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
+
+from dmner_cli.caching import recent
 
 _ROLES = {
     "l": r"knock(ed|ing)?[- ]?(down|out)s?|ko|silenc(ing|ed)|deplet(ion|ed|ing)|delet(ion|ed|ing)|"
@@ -93,7 +94,7 @@ _DETOUR = re.compile(r"[CGVD]|\.{4}")
 _PLAIN = 9
 
 
-@lru_cache(1 << 16)
+@recent(1 << 16)
 def role(word: str) -> str:
     if word in ("", "C", "G", "V", "D"):
         return word or " "

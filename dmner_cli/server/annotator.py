@@ -8,6 +8,7 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
+from dmner_cli.caching import remember_less
 from dmner_cli.errors import DmnerError
 from dmner_cli.matching.step import Matcher
 from dmner_cli.pipeline import Pipeline, Step, StepOptions
@@ -22,6 +23,7 @@ _loaded: list[Step] = []
 
 class Annotator:
     def __init__(self, steps: Sequence[StepOptions]) -> None:
+        remember_less()
         detecting, *self._later = steps
         self._detector, self._lock = detecting.load(), Lock()
         for options in self._later:
@@ -75,6 +77,7 @@ def _caught(function: Callable[[Any], object], item: object) -> object:
 def _load(steps: Sequence[StepOptions]) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # The server first finishes its requests.
     logging.disable()
+    remember_less()
     _loaded.extend(options.load() for options in steps)
 
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
+from dmner_cli.caching import recent
 from dmner_cli.records import Entry, Record
 from dmner_cli.text.lookalikes import fold_lookalikes
 from dmner_cli.text.passages import stretches
@@ -19,13 +19,13 @@ _PLURAL_ENDINGS = re.findall(
 )
 
 
-@lru_cache(maxsize=1 << 16)
+@recent(1 << 16)
 def _key(word: str) -> str:
     """Hyphens and spaces do not tell names apart, but other punctuation does."""
     return " ".join(atoms(word)) or fold(word).strip("-")
 
 
-@lru_cache(maxsize=1 << 16)
+@recent(1 << 16)
 def _singulars(key: str) -> tuple[str, ...]:
     """Whatever this word could be the plural of, by its ending."""
     if key in FUNCTION_WORDS:

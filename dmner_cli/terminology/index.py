@@ -14,7 +14,7 @@ import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from dmner_cli.caching import recent
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.records import Entry
 from dmner_cli.storage import check_version
@@ -101,7 +102,7 @@ class Index:
         except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
             raise DamagedIndex(path, f"{MANIFEST}: {first_line(error)}") from error
         self._graphs: dict[str, Graph] = {}
-        self._concept = lru_cache(maxsize=1 << 15)(self._read_concept)
+        self._concept = recent(1 << 15)(self._read_concept)
 
     def _renamed(self, kind: str) -> str:
         return self._renames.get(kind, kind)

@@ -3,7 +3,6 @@
 import json
 from array import array
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from dmner_cli.caching import recent
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.storage import check_version
 from dmner_cli.text.names import name_words, singular
@@ -26,7 +26,7 @@ _NAMES_AT_ONCE = 16
 """Their rows fit in a CPU's cache."""
 
 
-@lru_cache(maxsize=1 << 16)
+@recent(1 << 16)
 def _word(word: str) -> tuple[bytes, bytes]:
     """The word in the singular, and its features, packed, since bytes are joined faster than lists."""
     plain = singular(word[:_MOST_LETTERS]).encode()

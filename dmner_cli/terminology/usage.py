@@ -7,7 +7,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -16,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dmner_cli.arrays import load_arrays, save_arrays
+from dmner_cli.caching import recent
 from dmner_cli.storage import BUNDLED_DICTIONARIES
 from dmner_cli.terminology.index import Concept, Index
 from dmner_cli.text.names import name_hash, name_key
@@ -26,7 +26,7 @@ _TOPIC_WORD = re.compile(r"[a-z]{4,}")
 _STEM = 6
 
 
-@lru_cache(1 << 15)
+@recent(1 << 15)
 def _topic_word(word: str) -> int:
     return crc32(word[:_STEM].encode()) % 0xFFFF + 1
 

@@ -4,9 +4,9 @@ Indexes store `name_hash`, and encoders hashes of `name_words`: changing either 
 """
 
 import re
-from functools import lru_cache
 from hashlib import blake2b
 
+from dmner_cli.caching import recent
 from dmner_cli.text.words import split_atoms
 
 WORDY = re.compile(r"[a-z]{4}")
@@ -21,7 +21,7 @@ def _words(name: str) -> tuple[str, ...]:
     return split_atoms(name if name.isalnum() else _POSSESSIVE.sub("", name))
 
 
-@lru_cache(maxsize=1 << 15)
+@recent(1 << 15)
 def name_words(name: str) -> tuple[str, ...]:
     """A name's runs of letters and of digits in lower case, less any possessive."""
     return _words(name)
@@ -37,7 +37,7 @@ def _key(name: str) -> str:
     return key or name
 
 
-@lru_cache(maxsize=1 << 15)
+@recent(1 << 15)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, spacing, punctuation or the spelling of a Greek letter."""
     return _key(name)

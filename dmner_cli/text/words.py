@@ -5,8 +5,9 @@ Model folders store hashes of `atoms`, so a change to what these functions retur
 
 import re
 import unicodedata
-from functools import lru_cache
 from itertools import accumulate
+
+from dmner_cli.caching import recent
 
 _MARKS = r"\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe00-\ufe0f\ufe20-\ufe2f"
 _INVISIBLE = r"\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
@@ -76,7 +77,7 @@ def split_atoms(text: str) -> tuple[str, ...]:
     return tuple((_ASCII_ATOM if plain.isascii() and not _GREEK_NAME.search(plain) else _ATOM).findall(plain))
 
 
-_cached_atoms = lru_cache(maxsize=1 << 16)(split_atoms)
+_cached_atoms = recent(1 << 16)(split_atoms)
 
 
 def atoms(word: str) -> tuple[str, ...]:
