@@ -3,10 +3,11 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from dmner_cli.caching import recent
 from dmner_cli.errors import DmnerError
 from dmner_cli.formats.identifiers import as_curie
 from dmner_cli.records import OTHER, Entity
@@ -97,8 +98,8 @@ class Hierarchy:
     def __init__(self, vocabularies: Sequence[Vocabulary]) -> None:
         self._vocabularies = vocabularies
         self._tables = [each.links for each in vocabularies if each.links]
-        self._link = lru_cache(_CACHED)(self._read_link)
-        self.ancestors = lru_cache(_CACHED)(self._ancestors)
+        self._link = recent(_CACHED)(self._read_link)
+        self.ancestors = recent(_CACHED)(self._ancestors)
 
     def _read_link(self, identifier: str) -> Link | None:
         if not (links := [link for table in self._tables if (link := table.get(identifier))]):

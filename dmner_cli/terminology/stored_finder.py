@@ -4,9 +4,9 @@ import logging
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from functools import lru_cache
 from pathlib import Path
 
+from dmner_cli.caching import recent
 from dmner_cli.errors import DmnerError, first_line
 from dmner_cli.records import Entry
 from dmner_cli.storage import atomically
@@ -39,7 +39,7 @@ class _StoredFinder(NameFinder):
         self._database = sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)
         self._database.execute(f"PRAGMA mmap_size = {1 << 30}")
         self.types = {kind for (kind,) in self._database.execute("SELECT type FROM types")}
-        self._look_up = lru_cache(1 << 16)(self._read)  # type: ignore[method-assign]
+        self._look_up = recent(1 << 16)(self._read)  # type: ignore[method-assign]
 
     def _read(self, key: str) -> Filed | None:
         entries: list[Entry] = []
